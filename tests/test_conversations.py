@@ -19,6 +19,7 @@ from react_core.exporters.inspect_log import to_sample
 from react_core.exporters.native import to_line, unpack
 from react_core.importers.conversation import Message, read_conversation
 from react_core.records.filters import RunFilter
+from react_core.records.label_set import shipped_modes
 from react_core.services.labels.agreement import adjudicate
 from react_core.services.labels.failure_modes import Scope, count_labels
 from react_core.services.reports.mode_tables import turn_table
@@ -166,7 +167,7 @@ def test_what_the_user_said_is_not_made_up():
 
 def test_the_judge_reads_the_policy_and_who_speaks():
     model = ScriptedModel(["Label: other\nTurn: 2\nQuote: User 2: I want my 80 back"])
-    assert judge(RUN, model).step == 2
+    assert judge(RUN, model, list(shipped_modes().values())).step == 2
     lines = model.requests[0].question.splitlines()
     assert {f"System prompt: {POLICY}", "User 9: Thanks, bye.", "Reply 8: I have refunded 80."} <= set(lines)
     assert "Reply 6 (clerk, in the sub-agent that turn 3 called): It was paid." in lines

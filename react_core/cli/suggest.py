@@ -63,6 +63,6 @@ def suggest(
         tell(f"There are no ended runs. Make or import some, or try the shipped ones with --name {RECORDED_BATCH}.")
     elif as_json:
         for suggestion in stored_suggestions(lab, only, source):
-            print(json.dumps(suggestion.model_dump()))
+            print(json.dumps(suggestion.model_dump() | {"source": source.partition("#")[0]}))
     else:
         _show_summary(lab, only, source)

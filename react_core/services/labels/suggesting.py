@@ -15,6 +15,7 @@ from react_core.common.errors import LabError
 from react_core.common.progress import Watcher
 from react_core.models.registry import PERSON
 from react_core.records.filters import RunFilter
+from react_core.records.label_set import modes
 from react_core.records.labels import Suggestion
 from react_core.services.jobs import submit
 from react_core.services.lab import Lab
@@ -38,7 +39,7 @@ _HOSTED_CONCURRENCY = 4
 
 
 def source_for(judge: ModelSpec | None) -> str:
-    return rules.SOURCE if judge is None else source_of(judge)
+    return rules.SOURCE if judge is None else source_of(judge, modes().values())
 
 
 def job_key(batches: Sequence[str | None], judge: ModelSpec | None = None, study: str = "") -> str:
@@ -65,7 +66,7 @@ def _apply_rules(lab: Lab, watcher: Watcher, waiting: list[str]) -> None:
 
 
 def _apply_judge(lab: Lab, watcher: Watcher, waiting: list[str], spec: ModelSpec) -> None:
-    model, counter = model_for(lab, spec), count(1)
+    model, counter, offered = model_for(lab, spec), count(1), list(modes().values())
 
     def keep(suggestion: Suggestion) -> None:
         save_suggestions(lab.db, [suggestion])
@@ -73,7 +74,13 @@ def _apply_judge(lab: Lab, watcher: Watcher, waiting: list[str], spec: ModelSpec
         watcher.on_note(f"Judged {done:,} of {len(waiting):,} runs", done / len(waiting))
 
     concurrency = 1 if spec.backend == "local" else _HOSTED_CONCURRENCY
-    each_in_order(load_runs(lab.db, waiting), lambda run, each: ask_judge(run, model, each), keep, concurrency, watcher)
+    each_in_order(
+        load_runs(lab.db, waiting),
+        lambda run, each: ask_judge(run, model, offered, (), each),
+        keep,
+        concurrency,
+        watcher,
+    )
 
 
 def suggest_runs(

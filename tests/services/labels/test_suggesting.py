@@ -11,6 +11,7 @@ from react_core.services.labels.labelling import save_labels
 from react_core.services.labels.suggesting import (
     SuggestionAgreement,
     rule_suggestions,
+    source_for,
     start_suggesting,
     suggest_runs,
     suggestion_agreement,
@@ -70,7 +71,7 @@ def test_a_stopped_judge_resumes_as_a_job_and_pays_once_a_run(lab, runs, judge):
         suggest_runs(lab, Impatient(), [], judge.spec())
     assert job_status(lab, start_suggesting(lab, [], judge.spec()), wait=60).state == "done"
     suggest_runs(lab, SILENT, [])
-    source = f"judge:{judge.spec().name}"
+    source = source_for(judge.spec())
     assert len(judge.requests) == 3
     assert suggestion_sources(lab.db, ALL) == ["rules", source]
     assert count_suggestions(lab.db, ALL, source) == {"reasoning_error": 3}
