@@ -1,34 +1,81 @@
 """The labels on offer: ours from data/labels.toml, and the user's own from labels.toml in the home folder."""
 
+import re
 import tomllib
 from collections.abc import Mapping, Sequence
 from functools import cache
+from itertools import chain, count
 from pathlib import Path
 from typing import Literal
 
 from pydantic import Field, ValidationError
 
 from react_core.common.errors import LabError, one_line
+from react_core.common.names import person_key
 from react_core.common.paths import DATA, home
+from react_core.common.storable import plain
 from react_core.files.text import read_text
 from react_core.trace import Record
 
 _OURS = DATA / "labels.toml"
 RULE = "Pick the earliest decisive fault, if any."
+LONGEST_TITLE, LONGEST_DEFINITION = 60, 1000
+Fits = Literal["right", "wrong", "any"]
 _SPARE_COLOURS = ("#117733", "#882255", "#44AA99", "#999933", "#332288", "#AA4499")
-# The labelling page needs b, e, n, s, u and z for itself, and Streamlit has c and r.
-_KEYS = "1234567890tfgoxadhijklmpqvwy"
+_MORE_COLOURS = ("#0072B2", "#E69F00", "#CC79A7", "#56B4E9", "#D55E00", "#7B5EA7", "#8C6D4F", "#CC6677")
+# The labelling page needs b, e, m, n, s, u and z for itself, and Streamlit has c and r.
+_KEYS = "1234567890tfgoxadhijklpqvwy"
 
 
 class Mode(Record):
     id: str = Field(pattern=r"^[\w-]{1,40}$")
     title: str
     definition: str = ""
-    fits: Literal["right", "wrong", "any"] = "wrong"
+    fits: Fits = "wrong"
     key: str = ""
     colour: str = Field(default="", pattern=r"^(#[0-9A-Fa-f]{6})?$")
     paper: str | None = None
     """The row of the paper's Table 2 that this label counts towards."""
+    signs: tuple[str, ...] = ()
+    """Which findings of the rules suggest it."""
+
+    @property
+    def wording(self) -> tuple[str, str, str]:
+        return self.title, self.definition, self.fits
+
+
+def same_title(mode: Mode, title: str) -> bool:
+    return person_key(mode.title) == person_key(title)
+
+
+def tidied(mode: Mode) -> Mode:
+    """Checks what a person typed."""
+    title, definition = (" ".join(plain(text).split()) for text in (mode.title, mode.definition))
+    if not person_key(title) or len(title) > LONGEST_TITLE:
+        raise LabError(f"A mode needs a name of 1 to {LONGEST_TITLE} characters. Type one.")
+    if len(definition) > LONGEST_DEFINITION:
+        raise LabError(f"The definition is longer than {LONGEST_DEFINITION:,} characters. Shorten it.")
+    return mode.but(title=title, definition=definition)
+
+
+def with_free_key(mode: Mode, offered: Sequence[Mode]) -> Mode:
+    """It keeps its own unless that is taken."""
+    free = [key for key in _KEYS if key not in {each.key for each in offered}]
+    return mode if mode.key in free else mode.but(key=next(iter(free), ""))
+
+
+def new_mode(title: str, definition: str, fits: Fits, offered: Sequence[Mode], known: Mapping[str, Mode]) -> Mode:
+    """Its id comes from its name, and is none of the `known`. It gets the colour that they use least."""
+    stem = "_".join(re.findall(r"\w+", title.casefold()))[:34] or "mode"
+    name = next(each for each in chain([stem], (f"{stem}_{number}" for number in count(2))) if each not in known)
+    colour = min(_MORE_COLOURS + _SPARE_COLOURS, key=[mode.colour for mode in known.values()].count)
+    mode = Mode(id=name, title="", fits=fits, colour=colour).but(title=title, definition=definition)
+    return with_free_key(tidied(mode), offered)
+
+
+def unknown_mode(name: str) -> Mode:
+    """A stored label still shows after its definition has gone."""
+    return Mode.model_construct(id=name, title=name, fits="any", colour="#6B7785")
 
 
 def _read(file: Path, text: str, known: Mapping[str, Mode]) -> list[Mode]:
@@ -86,10 +133,10 @@ def mode_named(name: str) -> Mode:
     known = modes().get(name) or next(
         (each for some in pack_modes().values() for each in some if each.id == name), None
     )
-    return known or Mode.model_construct(id=name, title=name, fits="any", colour="#6B7785")
+    return known or unknown_mode(name)
 
 
-def modes_for(outcome: str, among: Sequence[Mode] = ()) -> list[Mode]:
+def modes_for(outcome: str, among: Sequence[Mode] | None = None) -> list[Mode]:
     """Those that fit the outcome come first, then those that always apply."""
     order = {outcome: 0, "any": 1} if outcome in ("right", "wrong") else {"right": 0, "wrong": 0, "any": 1}
-    return sorted(among or modes().values(), key=lambda mode: order.get(mode.fits, 2))
+    return sorted(modes().values() if among is None else among, key=lambda mode: order.get(mode.fits, 2))

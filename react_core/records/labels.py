@@ -36,11 +36,13 @@ class Label(Record):
     """Made after seeing a suggestion, a diagnosis or others' labels, and so left out of agreement."""
     evidence: tuple[str, ...] = ()
     """Forks that test this label."""
+    set_revision: int = 0
+    """The revision of its study's label set under which it was chosen. 0 where that is not known."""
     created_at: str = Field(default_factory=now)
 
 
 def _label_fields(*but: str) -> tuple[str, ...]:
-    return tuple(name for name in Label.model_fields if name not in ("id", "created_at", *but))
+    return tuple(name for name in Label.model_fields if name not in ("id", "set_revision", "created_at", *but))
 
 
 # Sheets, exports and pages take their fields from these, so a new field of Label needs only a default.

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from react_core.records.label_set import Mode
+from react_core.records.set_revisions import LabelSet
 from react_core.trace import Record
 
 Member = tuple[str, int]
@@ -17,14 +17,12 @@ class Stratum(Record):
     sampled: int
 
 
-class Study(Record):
+class Study(LabelSet):
     name: str
     batches: tuple[str, ...]
     seed: int
     size: int | None
     """How many runs are drawn from each stratum. None takes them all."""
-    modes: tuple[Mode, ...]
-    """The label set as it was when the study was made."""
     show_suggestions: bool = False
     strata: tuple[Stratum, ...] = ()
     whole_batch: bool = False

@@ -1,5 +1,6 @@
 """Small named records of any kind."""
 
+from collections.abc import Callable
 from typing import Generic, TypeVar
 
 from sqlalchemy import Connection, bindparam, delete, select
@@ -14,6 +15,7 @@ R = TypeVar("R", bound=Record)
 _OF_KIND = documents.c.kind == bindparam("of")
 _NAMED = _OF_KIND & (documents.c.name == bindparam("named"))
 _GET, _REMOVE = select(documents.c.body).where(_NAMED), delete(documents).where(_NAMED)
+_HOLD = {False: _GET.with_for_update(), True: _GET.with_for_update(read=True)}
 _ALL = select(documents.c.name, documents.c.body).where(_OF_KIND).order_by(documents.c.created_at)
 
 
@@ -30,6 +32,21 @@ class DocumentCollection(Generic[R]):
     def get(self, db: Database, name: str) -> R | None:
         body = db.value(_GET, self._named(name))
         return None if body is None else from_json(self._record, body)
+
+    def get_within(self, connection: Connection, name: str, *, shared: bool = False) -> R | None:
+        """Nobody else can change it until the transaction ends. `shared` is for one that will not change it either."""
+        body = connection.execute(_HOLD[shared], self._named(name)).scalar()
+        return None if body is None else from_json(self._record, body)
+
+    def all_within(self, connection: Connection) -> dict[str, R]:
+        return {row.name: from_json(self._record, row.body) for row in connection.execute(_ALL, {"of": self.kind})}
+
+    def update(self, db: Database, name: str, change: Callable[[R], R]) -> R | None:
+        """With no other change lost meanwhile. None if it is gone."""
+        with db.write() as connection:
+            if (record := self.get_within(connection, name)) is not None:
+                self.put_within(connection, name, record := change(record), "", replace=True)
+        return record
 
     def all(self, db: Database, prefix: str = "") -> dict[str, R]:
         """Oldest first."""

@@ -61,5 +61,5 @@ def recount_studies(connection: Connection, names: Collection[str] | None = None
     stored = select(documents.c.body, documents.c.created_at).where(documents.c.kind == STUDIES.kind)
     if names is not None:
         stored = stored.where(documents.c.name.in_(names))
-    for body, made_at in connection.execute(stored).all():
+    for body, made_at in connection.execute(stored.with_for_update()).all():
         _recount(connection, from_json(Study, body), made_at)

@@ -2,9 +2,10 @@
 
 from collections.abc import Sequence
 
-from sqlalchemy import delete, func, insert, select
+from sqlalchemy import Connection, delete, func, insert, select
 
 from react_core.common.storable import plain
+from react_core.records.set_revisions import pooled_ids
 from react_core.records.studies import AnnotatorProgress, Member, Study
 from react_core.store.database import Database
 from react_core.store.documents import DocumentCollection
@@ -13,13 +14,25 @@ from react_core.store.schema import labels, study_runs
 STUDIES = DocumentCollection("study", Study)
 
 
+def with_pooled_ids(connection: Connection, study: Study) -> Study:
+    others = (each for name, each in STUDIES.all_within(connection).items() if name != study.name)
+    return study.but(pooled=pooled_ids(study, others))
+
+
 def put_study(db: Database, study: Study, sample: Sequence[Member], by: str, *, replace: bool = False) -> bool:
-    """The study and its members, or neither. False when the name is taken and `replace` is off."""
+    """The study and its members, or neither. False when the name is taken and `replace` is off.
+
+    A study that is replaced keeps its label set, which only `change_set` changes.
+    """
     rows = [
         {"study": study.name, "position": position, "run_id": run_id, "stratum": stratum}
         for position, (run_id, stratum) in enumerate(sample)
     ]
     with db.write() as connection:
+        if stored := STUDIES.get_within(connection, study.name):
+            study = study.but(modes=stored.modes, changes=stored.changes, pooled=stored.pooled)
+        else:
+            study = with_pooled_ids(connection, study)
         if not STUDIES.put_within(connection, study.name, study, by, replace=replace):
             return False
         connection.execute(delete(study_runs).where(study_runs.c.study == study.name))

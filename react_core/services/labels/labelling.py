@@ -1,13 +1,13 @@
 """Stores people's labels."""
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
 from react_core.common.errors import LabError, one_line
 from react_core.common.names import same_person
 from react_core.records.filters import RunFilter, RunRow
-from react_core.records.label_set import modes
 from react_core.records.labels import TYPED_FIELDS, Label, Suggestion
+from react_core.records.set_revisions import LabelSet, default_set
 from react_core.records.studies import Study
 from react_core.services.lab import Lab
 from react_core.services.labels.suggesting import rule_suggestions
@@ -23,12 +23,14 @@ from react_core.trace import now
 LONGEST_NOTE = 10_000
 
 
-def check_label(lab: Lab, label: Label, run: RunRow, offered: Collection[str] = ()) -> None:
-    """`offered` is a study's own label set."""
-    offered = offered or modes()
+def check_label(lab: Lab, label: Label, run: RunRow, study: Study | None = None) -> None:
+    """A mode that is no longer offered passes, since it may have been chosen while it was."""
+    label_set = study or default_set()
     for name in (label.label, *label.secondary):
-        if name is not None and name not in offered:
-            raise LabError(f"There is no label {one_line(name, 40)!r}. Choose from: {', '.join(offered)}.")
+        if name is not None and name not in label_set.known:
+            offered = ", ".join(mode.id for mode in label_set.modes)
+            cure = f"Choose from: {offered}." if offered else "Add it to the study first."
+            raise LabError(f"There is no label {one_line(name, 40)!r}. {cure}")
     if run.outcome == "open":
         raise LabError("This run has not ended. Run it to the end, then label it.")
     is_opening = label.step == 0 and load_run(lab.db, run.id).has_opening
@@ -40,8 +42,7 @@ def check_label(lab: Lab, label: Label, run: RunRow, offered: Collection[str] = 
 
 def save_labels(lab: Lab, labels: Sequence[Label]) -> int:
     """All or none. A label whose id is already stored is passed over, so sending it again is safe."""
-    studies = (STUDIES.get(lab.db, name) for name in {label.study for label in labels} - {""})
-    offered = {study.name: [mode.id for mode in study.modes] for study in studies if study}
+    studies = {name: STUDIES.get(lab.db, name) for name in {label.study for label in labels} - {""}}
     for label in labels:
         if not same_person(label.annotator, lab.user):
             lab.require_owner("label under another name")
@@ -50,15 +51,22 @@ def save_labels(lab: Lab, labels: Sequence[Label]) -> int:
         found = list_runs(lab.db, RunFilter(id=[label.run_id], purpose=()), limit=1)
         if not found:
             raise NoSuchRun(label.run_id)
-        check_label(lab, label, found[0], offered.get(label.study, ()))
+        check_label(lab, label, found[0], studies.get(label.study))
+    labels = [_under(study, label) if (study := studies.get(label.study)) else label for label in labels]
     hinted = hinted_runs(lab.db, lab.user, [label.run_id for label in labels])
     return add_labels(lab.db, [_after_hint(lab, label) if label.run_id in hinted else label for label in labels])
+
+
+def _under(study: Study, label: Label) -> Label:
+    """A label that names no revision is given under today's."""
+    return label.but(set_revision=min(label.set_revision or study.revision, study.revision))
 
 
 def _after_hint(lab: Lab, label: Label) -> Label:
     """Adding a note or a turn to a label that was chosen unaided does not make it assisted."""
     before = my_labels(lab, [label.run_id], label.study).get(label.run_id)
-    unaided = before and not before.assisted and not label.adjudication and before.label == label.label
+    chosen = (STUDIES.get(lab.db, label.study) or default_set()).counts_as(label.label)
+    unaided = before and not before.assisted and not label.adjudication and before.label == chosen
     return label if unaided else label.but(assisted=True)
 
 
@@ -68,14 +76,29 @@ def save_study_label(lab: Lab, label: Label) -> None:
     save_labels(lab, [label])
 
 
+def keeping_given(label_set: LabelSet, before: Label, label: Label) -> Label:
+    """An edit of a label that only reads as another mode, after a merge, must not keep the merge from being undone."""
+    shown = label_set.read(before)
+    secondary = before.secondary if label.secondary == shown.secondary else label.secondary
+    if label.label and label.label in (before.label, shown.label):
+        return label.but(label=before.label, secondary=secondary, set_revision=before.set_revision or 1)
+    return label.but(secondary=secondary, set_revision=0)
+
+
 def amend_label(
     lab: Lab, label_id: str, run_id: str, study: str, changes: Mapping[str, Any], made_at: str | None = None
 ) -> None:
-    """Stores a revision of this person's label that keeps whatever `changes` does not name."""
-    before = my_labels(lab, [run_id], study).get(run_id)
+    """Stores a revision of this person's label that keeps whatever `changes` does not name.
+
+    `set_revision` among them says that the label was chosen, or confirmed, under that revision of the study's set.
+    """
+    before = my_labels(lab, [run_id], study, as_given=True).get(run_id)
     before = before or Label(run_id=run_id, annotator=lab.user, label=None, study=study)
     given = {name: changes[name] for name in TYPED_FIELDS if name in changes}
     label = Label.model_validate(before.model_dump() | given | {"id": label_id, "created_at": made_at or now()})
+    label = keeping_given(STUDIES.get(lab.db, study) or default_set(), before, label)
+    if changes.get("set_revision"):
+        label = label.but(label=given.get("label", label.label), set_revision=max(1, changes["set_revision"]))
     if label.label != before.label:
         others = tuple(each for each in label.secondary if each != label.label)
         label = label.but(evidence=(), secondary=others, skipped=label.skipped and not label.label)
@@ -107,11 +130,11 @@ def places_for(lab: Lab, run_id: str) -> list[LabelSlot]:
     return sorted(places, key=lambda place: said.get(place.name, ""), reverse=True)
 
 
-def my_labels(lab: Lab, run_ids: Sequence[str], study: str = "") -> dict[str, Label]:
+def my_labels(lab: Lab, run_ids: Sequence[str], study: str = "", *, as_given: bool = False) -> dict[str, Label]:
     """This user's standing revision for each of the runs that has one."""
     return {
         run_id: label
-        for run_id, labels in labels_of(lab.db, run_ids).items()
+        for run_id, labels in labels_of(lab.db, run_ids, as_given=as_given).items()
         for label in labels
         if same_person(label.annotator, lab.user) and label.study == study and not label.adjudication
     }

@@ -10,6 +10,7 @@ from react_core.records.filters import RunFilter, RunRow
 from react_core.records.label_set import Mode, modes
 from react_core.records.studies import AnnotatorProgress, Member, Stratum, Study
 from react_core.services.lab import LONGEST_NAME, Lab, check_name
+from react_core.services.labels.label_sets import follow_file
 from react_core.services.runs.recordings import RECORDED_BATCH
 from react_core.store.listing import count_by, count_runs, each_run, list_runs
 from react_core.store.studies import STUDIES, members, progress_by_annotator, put_study, studies_holding
@@ -88,7 +89,7 @@ def pack_study(lab: Lab, name: str, batch: str, label_set: Sequence[Mode]) -> St
     """All of a pack's runs, under its authors' label set. Drawn again if runs have come back since."""
     study, sample = _draw_sample(lab, _empty_study(lab, name, [batch], PAPER_SIZE, DEFAULT_SEED))
     study, stored = study.but(modes=tuple(label_set)), STUDIES.get(lab.db, name)
-    if stored and not {mode.id for mode in label_set} <= {mode.id for mode in stored.modes}:
+    if stored and not {mode.id for mode in label_set} <= stored.known.keys():
         raise LabError(f"The pack's labels need the name {name!r}, which another study has. Delete that study.")
     if not stored or stored.sampled != study.sampled:
         put_study(lab.db, study, sample, lab.user, replace=True)
@@ -129,11 +130,11 @@ def batch_sizes(lab: Lab) -> dict[str, int]:
 
 def _with_new_runs(lab: Lab, study: Study) -> Study:
     """Runs that the batch has gained go last, so that nobody's place moves. It gains the user's new labels too."""
-    dropped = [mode.but(key="") for mode in study.modes if mode.id not in modes()]
-    study = study.but(modes=(*modes().values(), *dropped))
+    batches = study.batches
+    study = follow_file(lab, study).but(batches=batches)
     places = {run_id: place for place, (run_id, _) in enumerate(members(lab.db, study.name))}
     if len(places) == study.sampled == count_runs(lab.db, _eligible(study.batches)):
-        STUDIES.put(lab.db, study.name, study, lab.user)
+        STUDIES.update(lab.db, study.name, lambda stored: stored.but(batches=batches))
         return study
     study, sample = _draw_sample(lab, study)
     sample.sort(key=lambda member: places.get(member[0], len(places)))

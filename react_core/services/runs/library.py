@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from react_core.common.errors import LabError
 from react_core.records.filters import RunFilter
-from react_core.records.studies import Loss
+from react_core.records.studies import Loss, Study
 from react_core.services import jobs
 from react_core.services.batches.plans import BATCHES, check_batch_name
 from react_core.services.diagnosis import batch_repairs, diagnosing
@@ -42,10 +42,13 @@ def rename_batch(lab: Lab, old: str, new: str) -> str:
     if new in batch_names(lab.db):
         raise LabError(f"There is already a batch named {new!r}. Choose another name.")
     move_batch(lab.db, old, new, tuple(collection.kind for collection in _BATCH_DOCUMENTS))
+
+    def renamed(study: Study) -> Study:
+        return study.but(batches=tuple(new if batch == old else batch for batch in study.batches))
+
     for name, study in STUDIES.all(lab.db).items():
         if old in study.batches:
-            batches = tuple(new if batch == old else batch for batch in study.batches)
-            STUDIES.put(lab.db, name, study.but(batches=batches), lab.user)
+            STUDIES.update(lab.db, name, renamed)
     return new
 
 

@@ -63,7 +63,7 @@ def _as_json(records: Records) -> dict[str, object]:
 
 def _packed(lab: Lab, rows: Sequence[RunRow], study: str, diagnosed: set[str]) -> Iterator[ExportedRun]:
     db, ids, finals = lab.db, [row.id for row in rows], {row.id: row.label for row in rows}
-    labels, suggestions = labels_of(db, ids, history=True), suggestions_for(db, ids)
+    labels, suggestions = labels_of(db, ids, history=True, as_given=True), suggestions_for(db, ids)
     hinted, studies = hinted_people(db, ids), studies_by_run(db, ids)
     if study:
         standing = labels_of(db, ids).items()

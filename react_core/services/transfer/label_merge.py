@@ -242,7 +242,7 @@ class Merge:
             return "blank"
         run, label, revision, history = read
         standing, study, is_open = history[-1] if history else None, self._studies.get(label.study), False
-        check_label(self.lab, label, run, [mode.id for mode in study.modes] if study else ())
+        check_label(self.lab, label, run, study)
         is_same = standing is not None and cells_of(standing) == cells_of(label)
         if revision and revision.digest == digest(label) and not any(_is_edit_of(revision, each) for each in history):
             # An untouched row keeps its time, so the later revision stands in whichever order sheets arrive.

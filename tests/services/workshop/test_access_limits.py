@@ -52,6 +52,7 @@ OPEN = {
     "exports": "in_batch",
     "failure_modes": "scope_named reveal",
     "jobs": "submit job_status stop",
+    "label_sets": "lab_set runs_to_review waiting_reviews",
     "labelling": """check_label save_labels save_study_label amend_label places_for my_labels my_marks
         reveal_suggestions""",
     "lesson_labels": "lesson_study labels_shown gathered",
