@@ -1,21 +1,24 @@
-"""Suggests a label from the trace alone. Each rule speaks only when the signs are clear.
+"""Finds the decisive sign in a trace. Each rule speaks only when its sign is clear.
 
-When several fire, "Right in substance" wins, then a format error or a loop: a failed search is decisive only if the run
-did not then get stuck.
+When several fire, a near miss wins, then a rejected action or a loop. A label set says which of its modes a sign
+suggests, in their `signs`.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
+from typing import Literal
 
 from react_core.analysis import signs
 from react_core.analysis.near_miss import near_miss
 from react_core.analysis.signs import Move, holds, key_words, words
 from react_core.common.errors import one_line
+from react_core.records.label_set import Mode, shipped_modes
 from react_core.records.labels import Suggestion
 from react_core.scoring.scorers import VERDICTS, normalise
 from react_core.trace import Run
 
 SOURCE = "rules"
+Sign = Literal["grounded", "lucky_guess", "near_miss", "rejected_action", "loop", "failed_search", "unsupported_answer"]
 _LOOP_REPEATS = 2
 """One repeat is a retry."""
 _GIVING_UP = frozenset(
@@ -24,8 +27,8 @@ _GIVING_UP = frozenset(
 
 
 @dataclass(frozen=True)
-class _Finding:
-    label: str
+class Finding:
+    sign: Sign
     turn: int
     evidence: str
 
@@ -38,14 +41,14 @@ def _shown(move: Move) -> str:
     return f"{_quoted(move.call.action)} gave {_quoted(move.observation)}"
 
 
-def _near_miss(run: Run, moves: list[Move]) -> _Finding | None:
+def _near_miss(run: Run, moves: list[Move]) -> Finding | None:
     answer, gold = run.answer, run.question.gold
     if answer and gold and (reason := near_miss(answer, gold, run.question.text)):
-        return _Finding("label_ambiguity", run.last_turn, f"{_quoted(answer)} for {_quoted(gold)}: {reason}.")
+        return Finding("near_miss", run.last_turn, f"{_quoted(answer)} for {_quoted(gold)}: {reason}.")
     return None
 
 
-def _format_error(run: Run, moves: list[Move]) -> _Finding | None:
+def _rejected_action(run: Run, moves: list[Move]) -> Finding | None:
     """A rejection counts if no action was accepted after it, or if it threw the right answer away."""
     rejected = signs.rejected_turns(run)
     spoke = [turn for turn, step in enumerate(run.steps, 1) if step.role == "agent" and step.message]
@@ -53,26 +56,26 @@ def _format_error(run: Run, moves: list[Move]) -> _Finding | None:
     for turn in rejected:
         call = next(call for call in run.steps[turn - 1].tool_calls if call.rejected)
         if run.question.accepts(call.answer):
-            return _Finding("format_error", turn, f"{_quoted(call.action)} held the right answer, but was rejected.")
+            return Finding("rejected_action", turn, f"{_quoted(call.action)} held the right answer, but was rejected.")
         if turn > last_move:
             what = f"{_quoted(call.action)} was rejected" if call.action.strip() else "No action could be read"
-            return _Finding("format_error", turn, f"{what}, and no later action was accepted.")
+            return Finding("rejected_action", turn, f"{what}, and no later action was accepted.")
     if run.answer is None and run.status == "no_answer" and (problem := run.steps[run.last_turn - 1].format_error):
-        return _Finding("format_error", run.last_turn, problem)
+        return Finding("rejected_action", run.last_turn, problem)
     return None
 
 
-def _loop(run: Run, moves: list[Move]) -> _Finding | None:
+def _loop(run: Run, moves: list[Move]) -> Finding | None:
     last_progress = max((move.turn for move in moves if move.progress), default=0)
     stuck = [move for move in signs.repeats(run) if move.turn > last_progress]
     if len(stuck) < _LOOP_REPEATS:
         return None
     first = stuck[0]
     after = f"It made {len(stuck)} such repeats, and saw nothing new from here on."
-    return _Finding("reasoning_loop", first.turn, f"{_shown(first)}, repeating turn {first.repeats}. {after}")
+    return Finding("loop", first.turn, f"{_shown(first)}, repeating turn {first.repeats}. {after}")
 
 
-def _thought_loop(run: Run, moves: list[Move]) -> _Finding | None:
+def _thought_loop(run: Run, moves: list[Move]) -> Finding | None:
     """Where a thought is a whole turn, a run can repeat one until the limit and never act again."""
     last_progress = max((move.turn for move in moves if move.progress), default=0)
     turns: dict[str, list[int]] = {}
@@ -84,7 +87,7 @@ def _thought_loop(run: Run, moves: list[Move]) -> _Finding | None:
             evidence = (
                 f"It thought {_quoted(thought)} in turn {first} and {len(again)} more times, and saw nothing new."
             )
-            return _Finding("reasoning_loop", again[0], evidence)
+            return Finding("loop", again[0], evidence)
     return None
 
 
@@ -125,7 +128,7 @@ def _saw_every_fact(run: Run) -> bool:
     return bool(run.question.facts) and set(signs.facts_seen(run)) == set(run.question.facts)
 
 
-def _search_error(run: Run, moves: list[Move]) -> _Finding | None:
+def _failed_search(run: Run, moves: list[Move]) -> Finding | None:
     gold, failures = run.question.gold, _lasting_failures(moves)
     if not gold or not failures or _saw_every_fact(run) or normalise(gold) == "not enough info":
         return None
@@ -141,7 +144,7 @@ def _search_error(run: Run, moves: list[Move]) -> _Finding | None:
     failed = [move for move in searches if move.fruitless]
     if not any(move.name != "lookup" for move in failures) or 2 * len(failed) < len(searches):
         return None
-    return _Finding("search_error", failures[0].turn, f"{_shown(failures[0])}. {after}")
+    return Finding("failed_search", failures[0].turn, f"{_shown(failures[0])}. {after}")
 
 
 def _unsupported(run: Run, moves: list[Move]) -> str | None:
@@ -159,55 +162,72 @@ def _unsupported(run: Run, moves: list[Move]) -> str | None:
     return f"No observation holds the answer {_quoted(answer)}."
 
 
-def _hallucination(run: Run, moves: list[Move]) -> _Finding | None:
+def _unsupported_answer(run: Run, moves: list[Move]) -> Finding | None:
     answer, gold = run.answer or "", run.question.gold or ""
     # Only a name or a number can be told from a paraphrase, and only when the gold answer is out of view.
     if answer.islower() or key_words(answer) & key_words(gold) or _source_of(gold, moves):
         return None
     evidence = _unsupported(run, moves)
-    return _Finding("hallucination", run.last_turn, evidence) if evidence else None
+    return Finding("unsupported_answer", run.last_turn, evidence) if evidence else None
 
 
-def _false_positive(run: Run, moves: list[Move]) -> _Finding | None:
+def _lucky_guess(run: Run, moves: list[Move]) -> Finding | None:
     # A run that found something, and recalled the rest, has mostly recalled it correctly.
     evidence = None if any(move.progress for move in moves) else _unsupported(run, moves)
-    return _Finding("false_positive", run.last_turn, evidence) if evidence else None
+    return Finding("lucky_guess", run.last_turn, evidence) if evidence else None
 
 
-def _true_positive(run: Run, moves: list[Move]) -> _Finding | None:
+def _grounded(run: Run, moves: list[Move]) -> Finding | None:
     if _saw_every_fact(run):
         fact, turn = max(signs.facts_seen(run).items(), key=lambda seen: seen[1])
-        return _Finding("true_positive", turn, f"It saw every supporting fact, the last being {_quoted(fact.sentence)}")
+        return Finding("grounded", turn, f"It saw every supporting fact, the last being {_quoted(fact.sentence)}")
     answer = run.answer or ""
     if _is_open_ended(run, answer) and not _lasting_failures(moves) and (source := _source_of(answer, moves)):
         evidence = f"The answer {_quoted(answer)} stands in the result of {_quoted(source.call.action)}."
-        return _Finding("true_positive", source.turn, evidence)
+        return Finding("grounded", source.turn, evidence)
     return None
 
 
-_Rule = Callable[[Run, list[Move]], _Finding | None]
+_Rule = Callable[[Run, list[Move]], Finding | None]
 
 
-def _finding(run: Run) -> _Finding | None:
+def finding(run: Run) -> Finding | None:
+    """The earliest decisive fault, or for a right run whether its answer was grounded."""
+    if not (run.done and run.steps):
+        return None
     moves = signs.moves(run)
 
-    def earliest(*rules: _Rule) -> _Finding | None:
-        found = (finding for rule in rules if (finding := rule(run, moves)))
-        return min(found, key=lambda finding: finding.turn, default=None)
+    def earliest(*rules: _Rule) -> Finding | None:
+        found = (each for rule in rules if (each := rule(run, moves)))
+        return min(found, key=lambda each: each.turn, default=None)
 
     if run.outcome == "right":
-        return earliest(_true_positive) or earliest(_false_positive)
+        return earliest(_grounded) or earliest(_lucky_guess)
     if run.outcome == "unscored":
-        return None if run.answer else earliest(_format_error, _loop)
+        return None if run.answer else earliest(_rejected_action, _loop)
     # A failed search leaves the model free to try another way. It is decisive only if the run did not then get stuck.
     return (
-        earliest(_near_miss) or earliest(_format_error, _loop, _thought_loop) or earliest(_search_error, _hallucination)
+        earliest(_near_miss)
+        or earliest(_rejected_action, _loop, _thought_loop)
+        or earliest(_failed_search, _unsupported_answer)
     )
 
 
-def suggest(run: Run) -> Suggestion:
-    """The earliest decisive fault, or for a right run whether its answer was grounded. A label of None abstains."""
-    finding = _finding(run) if run.done and run.steps else None
-    if finding is None:
+def label_for(sign: str, modes: Iterable[Mode]) -> str | None:
+    """The first mode that the sign suggests."""
+    return next((mode.id for mode in modes if sign in mode.signs), None)
+
+
+def translated(label: str | None, modes: Iterable[Mode]) -> str | None:
+    """The rules' suggestions are stored under the shipped label set. This gives one in the terms of another."""
+    shipped = shipped_modes().get(label or "")
+    return label_for(shipped.signs[0], modes) if shipped and shipped.signs else None
+
+
+def suggest(run: Run, modes: Iterable[Mode] | None = None) -> Suggestion:
+    """Under the shipped label set, unless another is given. A label of None abstains."""
+    found = finding(run)
+    label = found and label_for(found.sign, shipped_modes().values() if modes is None else modes)
+    if not found or not label:
         return Suggestion(run_id=run.id, source=SOURCE, label=None)
-    return Suggestion(run_id=run.id, source=SOURCE, label=finding.label, step=finding.turn, evidence=finding.evidence)
+    return Suggestion(run_id=run.id, source=SOURCE, label=label, step=found.turn, evidence=found.evidence)

@@ -1,6 +1,9 @@
+from typing import get_args
+
 import pytest
 
-from react_core.analysis.rules import suggest
+from react_core.analysis.rules import Sign, suggest, translated
+from react_core.records.label_set import Mode, shipped_modes
 from react_core.trace import Fact
 from tests.made_runs import DEATH, NOBEL, made_run, missing, no_results, rejected
 
@@ -51,3 +54,16 @@ def test_rules(case):
 
 def test_the_evidence_quotes_the_turn():
     assert "“Lookup[grave]” gave “No more results.”, repeating turn 2" in suggest(made_run(NOBEL, *STUCK)).evidence
+
+
+def test_a_label_set_says_which_mode_a_sign_suggests():
+    own = [Mode(id="guess", title="Guess"), Mode(id="stuck", title="Stuck", signs=("failed_search", "loop"))]
+    looping, near = made_run(NOBEL, *STUCK), made_run(NOBEL, answer="Sanremo, Italy")
+    assert (suggest(looping, own).label, suggest(looping, own).step) == ("stuck", 3)
+    assert (suggest(near, own).label, suggest(near, own).evidence) == (None, "")
+    assert [translated(suggest(run).label, own) for run in (looping, near)] == ["stuck", None]
+    assert suggest(looping, []).label is None
+
+
+def test_each_sign_has_a_shipped_mode_of_its_own_so_that_a_stored_suggestion_tells_its_sign():
+    assert sorted(mode.signs for mode in shipped_modes().values() if mode.signs) == sorted(zip(get_args(Sign)))
