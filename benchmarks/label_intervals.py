@@ -6,12 +6,12 @@ from itertools import product
 
 from react_core.analysis.agreement import alpha
 from react_core.analysis.failure_modes import Kind, shares
-from react_core.records.label_set import mode_named
+from react_core.records.label_set import Mode
 
 
 def share_coverage(rate: float, questions: int, alike: float, trials: int, draw: random.Random) -> float:
     """A run copies its question's own label with the chance `alike`."""
-    modes, held = {name: mode_named(name).but(fits="wrong") for name in ("other", "rest")}, 0
+    modes, held = {name: Mode(id=name, title=name) for name in ("other", "rest")}, 0
     for _ in range(trials):
         tally = Counter[Kind]()
         for question in range(questions):

@@ -28,7 +28,7 @@ from benchmarks.room_crowd import VOTED, LiveVote, Participant
 from benchmarks.simulated_tab import Tab
 from benchmarks.support import REACT_LAB, chromium, empty_lab, peak_megabytes
 from react_core.records.filters import RunFilter
-from react_core.records.label_set import mode_named
+from react_core.records.label_set import modes
 from react_core.records.room import Destination
 from react_core.services.lab import Lab
 from react_core.services.labels.studies import whole_batch_study
@@ -91,7 +91,7 @@ class InBrowser:
             self._page.goto(f"{self._url}/label?study={self._study}")
         run_id = self._run_ids[len(self.labels)]
         self._page.locator(f'h1[data-run="{run_id}"]').wait_for()
-        self._page.keyboard.press(mode_named("other").key)
+        self._page.keyboard.press(modes()["other"].key)
         self.labels[run_id] = "other"
 
     def vote(self) -> None:

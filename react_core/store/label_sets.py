@@ -2,13 +2,14 @@
 
 from collections.abc import Callable
 
-from sqlalchemy import Connection, select
+from sqlalchemy import Connection, func, select
 
 from react_core.common.errors import LabError, one_line
 from react_core.common.storable import plain
 from react_core.records.labels import Label
 from react_core.records.set_revisions import SetChange
 from react_core.records.studies import Study
+from react_core.store.annotators import spelling_of
 from react_core.store.database import Database, from_json
 from react_core.store.labels import settle_run
 from react_core.store.schema import labels, study_runs
@@ -46,6 +47,13 @@ def change_set(db: Database, name: str, plan: Callable[[Study], SetChange | None
             connection, name, {old.pooled_as(each) for each in new.known if counted(old, each) != counted(new, each)}
         )
     return new
+
+
+def count_given(db: Database, study: str, annotator: str) -> dict[str | None, int]:
+    """One person's standing labels, by what they count as outside the study."""
+    theirs = (labels.c.study == plain(study), labels.c.annotator == spelling_of(annotator), labels.c.current)
+    statement = select(labels.c.label, func.count()).where(*theirs, ~labels.c.adjudication).group_by(labels.c.label)
+    return dict(db.rows(statement))
 
 
 def labels_given(db: Database, study: Study, modes: set[str]) -> list[Label]:

@@ -7,6 +7,7 @@ from react_core.common.errors import LabError, NotAllowed
 from react_core.envs.registry import open_environment
 from react_core.lessons.files import course
 from react_core.models.registry import PERSON
+from react_core.records.label_set import modes
 from react_core.records.labels import Label
 from react_core.services.lab import open_lab
 from react_core.services.labels.labelling import save_study_label
@@ -89,14 +90,14 @@ def test_labels_from_separate_laptops_merge_and_stay_hidden_until_shown(recorded
 
     first = guest(recorded, "first")
     labelled, agreement = gathered(first, lesson)
-    assert [each.mine for each in labelled] == FIRST
+    assert [each.mine.id for each in labelled] == FIRST
     assert agreement is None and not any(each.everyones for each in labelled)
     with pytest.raises(NotAllowed):
         show_labels(first, lesson, True)
 
     show_labels(recorded, lesson, True)
     labelled, agreement = gathered(first, lesson)
-    assert labelled[2].everyones == {"search_error": 1, "reasoning_loop": 1}
+    assert labelled[2].everyones == {modes()["search_error"]: 1, modes()["reasoning_loop"]: 1}
     assert (agreement.runs, agreement.raw) == (10, pytest.approx(0.9))
     assert ["ReAct, wrong", "Reasoning error", "2 of 4", "5 of 8", "47%"] in paper_table(labelled).cells()
 

@@ -26,7 +26,7 @@ from react_core.models.local.files import is_ready, known_models
 from react_core.models.local.hub import size_in_words
 from react_core.models.registry import PERSON
 from react_core.records.filters import RunFilter
-from react_core.records.label_set import mode_named
+from react_core.records.set_revisions import default_set
 from react_core.services.changes import States, current_states
 from react_core.services.lab import Lab
 from react_core.services.labels.labelling import LabelSlot, places_for
@@ -96,7 +96,7 @@ def _logged_reply(run: Run) -> str:
 
 
 def _slot_view(run: Run, slot: LabelSlot) -> LabelSlotView:
-    modes = modes_view(run.outcome, slot.study.modes if slot.study else ())
+    modes = modes_view(run.outcome, (slot.study or default_set()).modes)
     return LabelSlotView(study=slot.name, modes=modes, mine=label_view(slot.mine))
 
 
@@ -128,7 +128,9 @@ def _column_view(
         family=_family(lab, run) if run.id else [],
         recorded_edits=[RecordedEdit(turn=turn, title=title, text=text) for turn, title, text in edits],
         label_slots=[_slot_view(run, slot) for slot in slots],
-        label_title=mode_named(mine.label).title if mine and mine.label and len(runs) > 1 else "",
+        label_title=(slots[0].study or default_set()).mode(mine.label).title
+        if mine and mine.label and len(runs) > 1
+        else "",
         summary=STYLES[run.setup.style].summary if run.setup.style in STYLES else "",
         own_question=run.question.key != runs[0].question.key,
         shared=turns_in_common(run, runs),

@@ -5,8 +5,9 @@ from collections.abc import Collection
 from pages.components.links import STEP
 from pages.components.trace.view import run_view
 from pages.components.vote.records import VoteBar, VoteEntry, VoteOption, VoteTrace, VoteView
-from react_core.records.label_set import RULE, mode_named, modes_for
+from react_core.records.label_set import RULE, modes_for
 from react_core.records.room import Vote
+from react_core.records.set_revisions import default_set
 from react_core.services.lab import Lab
 from react_core.services.runs.queries import load_run
 from react_core.services.workshop import room_votes
@@ -57,7 +58,7 @@ def _entry(vote: Vote, run: Run) -> VoteEntry | None:
 
 
 def _bar(vote: Vote, run: Run, choice: str, count: int) -> VoteBar:
-    mode, key = mode_named(choice) if vote.kind == "label" else None, bar_key(vote, choice)
+    mode, key = default_set().mode(choice) if vote.kind == "label" else None, bar_key(vote, choice)
     tags = {
         "the model's": vote.kind == "action" and key == action_key(original_text(vote, run)),
         "wins": vote.kind == "edit" and choice == vote.tally[0][0],

@@ -15,7 +15,7 @@ from react_core.records.labels import Label
 from react_core.records.set_revisions import LabelSet, SetChange, pooled_set
 from react_core.records.studies import Study
 from react_core.services.lab import Lab
-from react_core.store.label_sets import change_set, labels_given
+from react_core.store.label_sets import change_set, count_given, labels_given
 from react_core.store.studies import STUDIES
 
 MOST_MODES = 100
@@ -80,12 +80,12 @@ def rename_mode(lab: Lab, study: str, mode_id: str, title: str) -> Study:
     return _change(lab, study, plan)
 
 
-def redefine_mode(lab: Lab, study: str, mode_id: str, definition: str, fits: Fits | None = None) -> Study:
-    """Its runs are then to be looked at again."""
+def redefine_mode(lab: Lab, study: str, mode_id: str, definition: str | None, fits: Fits | None = None) -> Study:
+    """Its runs are then to be looked at again. None leaves that part as it is."""
 
     def plan(now: Study) -> SetChange | None:
         old = _offered(now, mode_id)
-        new = tidied(old.but(definition=definition, fits=fits or old.fits))
+        new = tidied(old.but(definition=old.definition if definition is None else definition, fits=fits or old.fits))
         return None if new == tidied(old) else SetChange(kind="redefine", before=(old,), after=(new,))
 
     return _change(lab, study, plan)
@@ -197,6 +197,12 @@ def follow_file(lab: Lab, study: Study) -> Study:
 def lab_set(lab: Lab) -> LabelSet:
     """For settled labels that come from any study or from none, as in a `RunRow`."""
     return pooled_set(dict(STUDIES.all(lab.db)))
+
+
+def my_counts(lab: Lab, study: Study) -> dict[str, int]:
+    """How many runs this person has given each mode."""
+    counts = count_given(lab.db, study.name, lab.user)
+    return {name: counts.get(study.pooled_as(name), 0) for name in study.counted}
 
 
 def _outdated(lab: Lab, study: Study) -> list[tuple[Label, SetChange]]:

@@ -9,7 +9,8 @@ from react_core.common.errors import LabError
 from react_core.common.names import person_key
 from react_core.files.tables import Field, Table, figure
 from react_core.lessons.records import Lesson
-from react_core.records.label_set import mode_named, modes
+from react_core.records.label_set import Mode, modes, shipped_modes
+from react_core.records.set_revisions import default_set
 from react_core.records.studies import Stratum, Study
 from react_core.services.lab import LONGEST_NAME, Lab
 from react_core.services.lessons.lesson_progress import run_named
@@ -60,8 +61,8 @@ def show_labels(lab: Lab, lesson: Lesson, shown: bool) -> None:
 @dataclass(frozen=True)
 class Labelled:
     run: Run
-    mine: str | None
-    everyones: Counter[str]
+    mine: Mode | None
+    everyones: Counter[Mode]
     """Empty until the host shows them."""
 
 
@@ -69,10 +70,10 @@ def gathered(lab: Lab, lesson: Lesson) -> tuple[list[Labelled], Agreement | None
     """Seeing everyone's labels is a hint, so a label that is changed afterwards stays out of the agreement."""
     runs, name, shown = _runs(lab, lesson), _study_name(lesson), labels_shown(lab, lesson)
     histories = labels_of(lab.db, [run.id for run in runs], history=True)
-    found, votes = [], []
+    found, votes, label_set = [], [], STUDIES.get(lab.db, name) or default_set()
     for run in runs:
         history = [each for each in histories.get(run.id, ()) if each.study == name and not each.adjudication]
-        standing = {person_key(each.annotator): each.label for each in history}
+        standing = {person_key(each.annotator): label_set.mode(each.label) if each.label else None for each in history}
         everyones = Counter(label for label in standing.values() if label and shown)
         found.append(Labelled(run, standing.get(person_key(lab.user)), everyones))
         revisions = (Revision(*(getattr(each, field) for field in Revision._fields)) for each in history)
@@ -88,16 +89,16 @@ def run_table(labelled: list[Labelled]) -> Table:
             "question": each.run.question.text,
             "style": style_title(each.run.setup.style),
             "answer": each.run.answer,
-            "you": each.mine and mode_named(each.mine).title,
-            "everyone": ", ".join(f"{n} × {mode_named(label).title}" for label, n in each.everyones.most_common()),
+            "you": each.mine and each.mine.title,
+            "everyone": ", ".join(f"{n} × {mode.title}" for mode, n in each.everyones.most_common()),
         }
         for each in labelled
     ]
     return Table("lesson_runs", "Run by run", [Field(key, key.title()) for key in rows[0]], rows)
 
 
-def _share(labels: Counter[str], row: str) -> str | None:
-    count = sum(n for label, n in labels.items() if mode_named(label).paper == row)
+def _share(labels: Counter[Mode], row: str) -> str | None:
+    count = sum(n for mode, n in labels.items() if mode.paper == row)
     return f"{count} of {labels.total()}" if labels else None
 
 
@@ -108,9 +109,13 @@ def paper_table(labelled: list[Labelled]) -> Table:
         for outcome, shares in halves.items():
             half = [each for each in labelled if (each.run.setup.style, each.run.outcome) == (style, outcome)]
             mine = Counter(each.mine for each in half if each.mine)
-            everyones = sum((each.everyones for each in half), Counter[str]())
+            everyones = sum((each.everyones for each in half), Counter[Mode]())
             rows += [
-                {"runs": f"{style_title(style)}, {outcome}", "label": mode_named(row).title, "paper": f"{share:.0f}%"}
+                {
+                    "runs": f"{style_title(style)}, {outcome}",
+                    "label": shipped_modes()[row].title,
+                    "paper": f"{share:.0f}%",
+                }
                 | {"you": _share(mine, row), "everyone": _share(everyones, row) if shown else ""}
                 for row, share in shares.items()
                 if half

@@ -13,6 +13,7 @@ from react_core.exporters.finetune import chats_of, completions_of, is_valid
 from react_core.records.filters import RunFilter, RunRow
 from react_core.scoring.scorers import normalise
 from react_core.services.lab import Lab
+from react_core.services.labels.label_sets import lab_set
 from react_core.services.transfer.exports import in_batch
 from react_core.store.listing import each_run
 from react_core.store.runs import load_runs
@@ -61,9 +62,10 @@ def _repaired(lab: Lab, only: RunFilter, batch: RunFilter) -> Iterator[RunRow]:
 def _chosen(lab: Lab, options: FinetuneOptions, batch: RunFilter, summary: ExportSummary) -> Iterator[Run]:
     only = replace(batch, outcome=["right"], style=options.styles, idle_recordings=options.batch is not None)
     rows = each_run(lab.db, replace(only, touched=False))
+    label_set = lab_set(lab)
 
     def wanted(row: RunRow) -> bool:
-        unsound = row.label == "false_positive" and not options.false_positives
+        unsound = label_set.mode(row.label or "").paper == "false_positive" and not options.false_positives
         summary.left_out["false positives"] += unsound
         return not unsound
 
