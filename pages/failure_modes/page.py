@@ -71,7 +71,7 @@ if counted.labelled:
     }
     with st.container(horizontal=True, horizontal_alignment="distribute"):
         view = choice("View", "view", views, default="paper" if scope.model_labelled else None, **buttons)
-        by = group_picker(lab, scope, buttons) if view in ("shares", "turns") else "style"
+        by = group_picker(lab, counted, buttons) if view in ("shares", "turns") else "style"
     counted = regrouped(lab, counted, by)
     if view == "shares":
         shares_view(lab, counted, by)

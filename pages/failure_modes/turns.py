@@ -9,7 +9,7 @@ from plotly.subplots import make_subplots
 from pages.components.chart.figures import HATCHED, NARROW, chart_text, wrapped
 from react_core.common.plain_values import value_order
 from react_core.services.labels.failure_modes import LabelCounts
-from react_core.services.reports.mode_tables import group_title
+from react_core.services.reports.mode_tables import group_titles
 
 _PANEL, _GAP, _TICK = 170, 70, 28
 
@@ -26,7 +26,7 @@ def turn_figure(
     unnamed = last + 2 * every - 1
     down = ceil(len(groups) / across)
     height = down * (_PANEL + _GAP)
-    titles = [f"<b>{wrapped(group_title(group, by), width // across // 11)}</b>" for group in groups]
+    titles = [f"<b>{wrapped(title, width // across // 11)}</b>" for title in map(group_titles(counted, by), groups)]
     figure = make_subplots(
         down, across, shared_yaxes="all", subplot_titles=titles, horizontal_spacing=0.04, vertical_spacing=_GAP / height
     )

@@ -1,5 +1,6 @@
 """Each view is a chart, the runs behind the bar that was clicked, and the same figures as a table."""
 
+from collections import Counter
 from collections.abc import Callable, Sequence
 from functools import partial
 from typing import Any
@@ -13,12 +14,12 @@ from pages.components.run_list import pager, run_list
 from pages.components.session import literal
 from pages.components.tables import show_table
 from pages.failure_modes.turns import turn_figure
-from react_core.analysis.failure_modes import Share, beside_paper, fault_turns, shares
+from react_core.analysis.failure_modes import GROUPINGS, Share, beside_paper, fault_turns, shares
 from react_core.analysis.settling import WAYS
 from react_core.common.counts import count_of
 from react_core.records.filters import METADATA, RunRow
 from react_core.services.lab import Lab
-from react_core.services.labels.failure_modes import LabelCounts, Scope, Selection, reveal, runs_behind
+from react_core.services.labels.failure_modes import LabelCounts, Selection, reveal, runs_behind
 from react_core.services.labels.suggesting import reasons_given
 from react_core.services.reports import mode_tables
 from react_core.services.runs.metadata import metadata_keys
@@ -28,11 +29,13 @@ CLEARS = ("bar", "page")
 _MOST_PANELS = 12
 
 
-def group_picker(lab: Lab, scope: Scope, buttons: dict[str, Any]) -> str:
-    """`buttons` are the settings of the picker, while it has only our own two choices."""
-    keys = {METADATA + key: f"By {key}" for key in metadata_keys(lab, scope.ended, _MOST_PANELS)}
+def group_picker(lab: Lab, counted: LabelCounts, buttons: dict[str, Any]) -> str:
+    """Offers what tells these runs apart. `buttons` are the settings of the picker, while it has only two choices."""
+    telling = {by for by in ("batch", "prompt") if len({kind.group(by) for kind in counted.tally if kind.label}) > 1}
+    options = {by: f"By {name}" for by, name in GROUPINGS.items() if by in {counted.by, "style", "model", *telling}}
+    options |= {METADATA + key: f"By {key}" for key in metadata_keys(lab, counted.scope.ended, _MOST_PANELS)}
     menu = {"clears": CLEARS, "label_visibility": "collapsed", "width": 220}
-    return choice("Group", "by", {"style": "By style", "model": "By model"} | keys, **menu if keys else buttons)
+    return choice("Group", "by", options, default=counted.by, **menu if len(options) > 2 else buttons)
 
 
 def settling(counted: LabelCounts) -> str:
@@ -60,7 +63,7 @@ def _runs(lab: Lab, counted: LabelCounts, bars: Sequence[Selection], picked: int
     found = runs_behind(lab, counted, bar)
     labels = " or ".join(counted.modes[label].title for label in bar.labels) or "No label"
     runs = count_of(len(found), "model-labelled run" if counted.scope.model_labelled else "run")
-    title = f"{labels} in {mode_tables.group_title(bar.group, bar.by)}: {runs}"
+    title = f"{labels} in {mode_tables.group_titles(counted, bar.by)(bar.group)}: {runs}"
     with st.container(horizontal=True, vertical_alignment="center"):
         st.subheader(literal(title), anchor=False, width="stretch")
         st.button("Close the list", on_click=set_address, kwargs=dict.fromkeys(CLEARS), type="tertiary")
@@ -87,17 +90,24 @@ def _share_chart(lab: Lab, counted: LabelCounts, found: Sequence[Share], by: str
 
 
 def shares_view(lab: Lab, counted: LabelCounts, by: str) -> None:
-    _share_chart(lab, counted, shares(counted.tally, counted.modes, by), by)
+    found, sizes = shares(counted.tally, counted.modes, by), Counter[str]()
+    for share in found:
+        sizes[share.group] += share.count
+    if len(sizes) > _MOST_PANELS:
+        st.caption(f"The chart has the {_MOST_PANELS} largest of {len(sizes):,} groups. The table has them all.")
+    largest = dict(sizes.most_common(_MOST_PANELS))
+    _share_chart(lab, counted, [share for share in found if share.group in largest], by)
     show_table(mode_tables.share_table(counted, by))
 
 
 def paper_view(lab: Lab, counted: LabelCounts) -> None:
-    _share_chart(lab, counted, beside_paper(counted.tally, counted.modes), "style", on_hotpotqa=True)
+    by = counted.sampled_by
+    _share_chart(lab, counted, beside_paper(counted.tally, counted.modes, by), by, on_hotpotqa=True)
     show_table(mode_tables.paper_table(counted))
 
 
 def estimates_view(lab: Lab, counted: LabelCounts) -> None:
-    bars = [Selection("style", each.style, (each.mode.id,)) for each in mode_tables.study_estimates(counted)]
+    bars = [Selection(counted.sampled_by, each.group, (each.mode.id,)) for each in mode_tables.study_estimates(counted)]
     picked, pick = _picking(bars)
     show_chart(mode_tables.estimate_chart(counted), "estimates", picked=picked, on_click=pick)
     _runs(lab, counted, bars, picked)

@@ -1,7 +1,7 @@
 """From counts of labelled runs to shares, and from a study's sample to all of its runs."""
 
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -9,9 +9,11 @@ from react_core.analysis.intervals import Draw, Interval, design_effect, stratif
 from react_core.analysis.paper import paper
 from react_core.analysis.scores import question_mean
 from react_core.common.plain_values import value_order
-from react_core.records.label_set import Mode, mode_named
+from react_core.records.label_set import Mode, shipped_modes, unknown_mode
+from react_core.records.setups import Arm
 
 OUTCOMES = ("wrong", "right", "unscored")
+GROUPINGS = {"setup": "set-up", "style": "style", "model": "model", "batch": "batch", "prompt": "prompt"}
 # The ids hold a space, which no label's id may.
 ABSTAINED = Mode.model_construct(id="no suggestion", title="No suggestion", fits="any", colour="#C5CAD3")
 UNLISTED = Mode.model_construct(id="not in table", title="Not in the paper's table", fits="any", colour="#8A93A0")
@@ -36,10 +38,18 @@ class Kind(NamedTuple):
     """Whether the paper's Table 2 is about such questions."""
     value: str = ""
     """Of the metadata key that the count is split by."""
+    setup: Arm | None = None
+    """With no dataset, and with the settings that tell it from others written into its variant."""
+    prompt: str = ""
 
     def group(self, by: str) -> str:
-        """`by` is `style`, `model`, or METADATA and a key."""
-        return self.style if by == "style" else self.model if by == "model" else self.value
+        """`by` is one of GROUPINGS, or METADATA and a key."""
+        batch, _, _, model, variant, _ = self.setup or (None,) * 6
+        if by == "setup":
+            return "\0".join(each or "" for each in (self.style, batch, model, variant))
+        return {"style": self.style, "model": self.model, "batch": batch or "", "prompt": self.prompt}.get(
+            by, self.value
+        )
 
 
 Tally = Mapping[Kind, int]
@@ -66,9 +76,9 @@ class Share:
 
 @dataclass(frozen=True)
 class Estimate:
-    """One label among all the runs of one style that a study was drawn from."""
+    """One label among all the runs of one group that a study was drawn from."""
 
-    style: str
+    group: str
     mode: Mode
     count: int
     labelled: int
@@ -81,7 +91,7 @@ def modes_in(tally: Tally, known: Iterable[Mode]) -> dict[str, Mode]:
     """The label set, then whatever else the runs were given."""
     modes = {mode.id: mode for mode in known}
     others = sorted({kind.label for kind in tally if kind.label} - modes.keys())
-    return modes | {label: ABSTAINED if label == ABSTAINED.id else mode_named(label) for label in others}
+    return modes | {label: ABSTAINED if label == ABSTAINED.id else unknown_mode(label) for label in others}
 
 
 class _QuestionSample:
@@ -128,47 +138,59 @@ def shares(tally: Tally, modes: Mapping[str, Mode], by: str) -> list[Share]:
     return found
 
 
-def beside_paper(tally: Tally, modes: Mapping[str, Mode]) -> list[Share]:
-    """ReAct and CoT on HotpotQA, in the rows of the paper's Table 2. Labels with no row stay in the denominator."""
+def beside_paper(tally: Tally, modes: Mapping[str, Mode], by: str = "style") -> list[Share]:
+    """ReAct and CoT on HotpotQA, by style or set-up, in the rows of the paper's Table 2.
+
+    Labels with no row stay in the denominator, and a row that the label set lacks is left blank.
+    """
     table = paper().modes
-    samples = _samples({kind: n for kind, n in tally.items() if kind.on_hotpotqa and kind.style in table}, "style")
-    if not samples:
+    comparable = {kind: n for kind, n in tally.items() if kind.on_hotpotqa and kind.style in table and kind.label}
+    if not comparable or not any(mode.paper for mode in modes.values()):
         return []
+    samples = _samples(comparable, by)
+    styles = {
+        group: style
+        for style in table
+        for group in sorted({kind.group(by) for kind in comparable if kind.style == style}) or [style]
+    }
     found = []
     for outcome in OUTCOMES[:2]:
         rows = dict.fromkeys(row for halves in table.values() for row in halves[outcome])
         folded = {row: tuple(mode.id for mode in modes.values() if mode.paper == row) for row in rows}
-        used = {label for style in table for label in samples.get((style, outcome), _QuestionSample()).labels}
+        used = {label for (_, each), sample in samples.items() if each == outcome for label in sample.labels}
         rest = used.difference(*folded.values())
-        listed = [(modes.get(row) or mode_named(row), labels) for row, labels in folded.items()]
+        listed = [(modes.get(row) or shipped_modes()[row], labels) for row, labels in folded.items()]
         listed += [(UNLISTED, tuple(sorted(others)))] if (others := rest - {ABSTAINED.id}) else []
         listed += [(ABSTAINED, (ABSTAINED.id,))] if ABSTAINED.id in rest else []
         for mode, labels in listed:
-            for style, halves in table.items():
-                ours, theirs = samples.get((style, outcome), _QuestionSample()), halves[outcome].get(mode.id)
-                found.append(ours.share(style, outcome, mode, labels, None if theirs is None else theirs / 100))
+            for group, style in styles.items():
+                ours = samples.get((group, outcome), _QuestionSample()) if labels else _QuestionSample()
+                theirs = table[style][outcome].get(mode.id)
+                found.append(ours.share(group, outcome, mode, labels, None if theirs is None else theirs / 100))
     return found
 
 
-def estimates(tally: Tally, modes: Mapping[str, Mode], strata: Sequence[tuple[str, int]]) -> list[Estimate]:
-    """`strata` holds each stratum's style and population, in the order that `Kind.stratum` counts them."""
-    counts, questions = [Counter[str]() for _ in strata], [Counter[str]() for _ in strata]
+def estimates(
+    tally: Tally, modes: Mapping[str, Mode], populations: Mapping[tuple[str, int], int], by: str
+) -> list[Estimate]:
+    """`populations` holds how many runs each group has in each stratum."""
+    counts, questions = ({part: Counter[str]() for part in populations} for _ in range(2))
     for kind, count in tally.items():
         if kind.label and kind.stratum is not None:
-            counts[kind.stratum][kind.label] += count
-            questions[kind.stratum][kind.question] += count
-    effects = [design_effect(each.values()) for each in questions]
-    used = {label for labels in counts for label in labels}
+            counts[kind.group(by), kind.stratum][kind.label] += count
+            questions[kind.group(by), kind.stratum][kind.question] += count
+    effects = {part: design_effect(each.values()) for part, each in questions.items()}
+    used = {label for labels in counts.values() for label in labels}
     found = []
     for mode in modes.values():
-        for style in sorted({style for style, _ in strata}) if used and (mode.id in used or mode.fits != "any") else ():
+        for group in sorted({group for group, _ in counts}) if used and (mode.id in used or mode.fits != "any") else ():
             draws = [
-                Draw(labels[mode.id], labels.total(), population, effect)
-                for labels, effect, (each, population) in zip(counts, effects, strata, strict=True)
-                if each == style
+                Draw(labels[mode.id], labels.total(), populations[part], effects[part])
+                for part, labels in counts.items()
+                if part[0] == group
             ]
             hits, seen = sum(draw.hits for draw in draws), sum(draw.seen for draw in draws)
-            found.append(Estimate(style, mode, hits, seen, sum(draw.population for draw in draws), *stratified(draws)))
+            found.append(Estimate(group, mode, hits, seen, sum(draw.population for draw in draws), *stratified(draws)))
     return found
 
 

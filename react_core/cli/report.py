@@ -17,7 +17,10 @@ def report(
     names: Annotated[list[str] | None, Option("--name", metavar="BATCH", help="Only this batch. Repeatable.")] = None,
     study: Annotated[str | None, Option(metavar="NAME", help="Only this study, with its own labels.")] = None,
     where: Where = None,
-    by: Annotated[str, Option(metavar="KEY", help="Also group by this key of the runs' metadata.")] = "",
+    by: Annotated[
+        str,
+        Option(metavar="KEY", help="Group failure modes by style, model, batch or prompt, or all by a metadata key."),
+    ] = "",
     as_json: Annotated[bool, Option("--json", help="One object, with proportions from 0 to 1.")] = False,
     form: Annotated[Format | None, Option("--format", help="Default: by the ending of --out, or markdown.")] = None,
     out: OutFile = None,

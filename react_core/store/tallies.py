@@ -13,7 +13,7 @@ from react_core.store.schema import runs, study_runs, suggestions
 from react_core.store.setups import SETUP_COLUMNS
 
 # What a failure mode's count tells runs apart by, besides their outcomes and labels.
-_PLACED = runs.c["style", "model", "settings", "dataset", "scorer", "question_key", "gold_key"]
+_PLACED = runs.c[*SETUP_COLUMNS, "scorer", "question_key", "gold_key"]
 _BY_VERDICT = runs.c.scorer.is_(None)
 _BEFORE_LABELS = case((_BY_VERDICT, "unscored"), else_=runs.c.outcome)
 

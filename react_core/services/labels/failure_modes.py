@@ -2,22 +2,27 @@
 
 import json
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, replace
-from functools import cache
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cache, cached_property
 from typing import Any, NamedTuple
 
+from react_core.analysis import rules
 from react_core.analysis.agreement import standing
 from react_core.analysis.failure_modes import ABSTAINED, Kind, Tally, modes_in
 from react_core.analysis.settling import settle
 from react_core.common.errors import LabError
 from react_core.records.filters import METADATA, Metadata, RunFilter, RunRow
-from react_core.records.label_set import Mode, mode_named, modes, shipped_modes
+from react_core.records.label_set import Mode, modes, shipped_modes
+from react_core.records.set_revisions import LabelSet, default_set
+from react_core.records.setups import Arm
 from react_core.records.studies import Study
 from react_core.scoring.scorers import ANSWER_MATCH, PAPER_DATASETS
 from react_core.services.lab import Lab
+from react_core.services.labels.label_sets import lab_set
 from react_core.services.labels.model_labels import ModelLabelled
 from react_core.services.labels.studies import study_named
+from react_core.services.reports.arms import variants_among
 from react_core.services.runs.metadata import conditions_in
 from react_core.services.transfer.exports import in_batch
 from react_core.services.workshop.limits import require_revealed
@@ -42,6 +47,10 @@ class Scope:
     """Narrows batches, or all runs."""
     split_by: str = ""
     """A key of the metadata, by whose values the counts can be grouped."""
+    by: str = ""
+    """One of GROUPINGS, to group by in place of the default."""
+    pooled: LabelSet | None = field(default=None, compare=False)
+    """The modes of all the lab's studies, whose labels count outside them too."""
 
     @property
     def runs(self) -> RunFilter:
@@ -61,13 +70,18 @@ class Scope:
         return [(stratum.style, stratum.population) for stratum in drawn.strata] if drawn else []
 
     @property
-    def modes(self) -> dict[str, Mode]:
+    def label_set(self) -> LabelSet:
         if self.model_labelled:
-            return shipped_modes()
-        return {mode.id: mode for mode in self.study.modes} if self.study else modes()
+            return LabelSet(modes=tuple(shipped_modes().values()))
+        return self.study or self.pooled or default_set()
+
+    @property
+    def modes(self) -> dict[str, Mode]:
+        """Those on offer."""
+        return {mode.id: mode for mode in self.label_set.modes} if self.study or self.model_labelled else modes()
 
     def mode(self, label: str) -> Mode:
-        return self.modes.get(label) or mode_named(label)
+        return self.label_set.mode(label)
 
     @property
     def title(self) -> str:
@@ -94,7 +108,8 @@ def scope_named(lab: Lab, batches: Sequence[str] = (), study: str | None = None,
     if study is not None:
         return Scope(study=study_named(lab, " ".join(study.split())))
     names = tuple(dict.fromkeys(name for batch in batches for name in in_batch(lab, batch).batch if name))
-    return Scope(batches=names, idle_recordings=bool(names), metadata=conditions_in(lab, RunFilter(batch=names), where))
+    metadata = conditions_in(lab, RunFilter(batch=names), where)
+    return Scope(batches=names, idle_recordings=bool(names), metadata=metadata, pooled=lab_set(lab))
 
 
 @dataclass(frozen=True)
@@ -103,43 +118,87 @@ class LabelCounts:
     tally: Tally
     source: str | None = None
     """Whose suggestions were counted. None for labels."""
+    populations: Mapping[tuple[str, int], int] = field(default_factory=dict)
+    """For a sample: how many runs it stands for, by group of `sampled_by` and stratum."""
 
     @property
     def by_people(self) -> bool:
         return not self.source and not self.scope.model_labelled
 
-    @property
+    @cached_property
     def modes(self) -> dict[str, Mode]:
-        return modes_in(self.tally, self.scope.modes.values())
+        """Those in use, and those that were on offer: not being given a mode says something only then."""
+        used, offered = {kind.label for kind in self.tally if kind.label}, self.scope.modes
+        if self.by_people and not self.scope.study and used and used.isdisjoint(offered):
+            offered = {}
+        known = self.scope.label_set.counted
+        return modes_in(self.tally, (mode for name, mode in known.items() if name in used or name in offered))
 
     @property
     def labelled(self) -> int:
         return sum(count for kind, count in self.tally.items() if kind.label)
 
+    @cached_property
+    def setups(self) -> dict[str, Arm]:
+        """By their groups."""
+        return {
+            kind.group("setup"): kind.setup for kind in {each.setup: each for each in self.tally}.values() if kind.setup
+        }
 
-def _model_titles(lab: Lab, scope: Scope) -> dict[tuple[str, str], str]:
-    """By name and settings. Two servers may hold different models under one name."""
-    servers = {key: json.loads(key[1]).get("server") for key in count_by(lab.db, scope.runs, "model", "settings")}
-    named = Counter(model for model, _ in {(key[0], server) for key, server in servers.items()})
-    return {key: f"{key[0]} at {server}" if named[key[0]] > 1 else key[0] for key, server in servers.items()}
+    @property
+    def sampled_by(self) -> str:
+        """The coarsest grouping that pools no two set-ups."""
+        return "setup" if len({each.style for each in self.setups.values()}) < len(self.setups) else "style"
+
+    @property
+    def by(self) -> str:
+        return self.scope.by or self.sampled_by
+
+
+def _bare_kinds(lab: Lab, scope: Scope) -> dict[Arm, Kind]:
+    """What each set-up's runs have in common. A study's are named among all that it was drawn from."""
+    among = [scope.runs, RunFilter(batch=scope.study.batches, touched=False)] if scope.study else [scope.runs]
+    arms = {Arm(*key) for only in among for key in count_by(lab.db, only, *Arm._fields)}
+    settings = {arm: json.loads(arm.settings) for arm in arms}
+    # Two servers may hold different models under one name.
+    named = Counter(model for model, _ in {(arm.model, own.get("server")) for arm, own in settings.items()})
+    texts = {
+        arm: arm._replace(settings=json.dumps({name: own[name] for name in own if name.startswith("prompt")}))
+        for arm, own in settings.items()
+    }
+    variants, prompts = variants_among(arms), variants_among(texts.values())
+    return {
+        arm: Kind(
+            *(arm.style, f"{arm.model} at {own.get('server')}" if named[arm.model] > 1 else arm.model, "", None, None),
+            setup=Arm(arm.batch, "", arm.style, arm.model, variants[arm]),
+            prompt=prompts[texts[arm]],
+        )
+        for arm, own in settings.items()
+    }
 
 
 def _kind_maker(lab: Lab, scope: Scope) -> Callable[..., Kind]:
-    titles = _model_titles(lab, scope)
+    known = _bare_kinds(lab, scope)
 
     def place(placed: Sequence[Any], *labelled: Any, stratum: int | None = None, in_batch: bool = True) -> Kind:
-        style, model, settings, dataset, scorer, question, gold = placed
+        *setup, scorer, question, gold = placed
+        arm = Arm(*setup)
+        # A set-up's first run may have arrived since they were listed.
+        bare = known.get(arm) or Kind(arm.style, arm.model, "", None, None, setup=arm)
         # A typed question only borrows its dataset's wiki, and is scored as people's own are.
-        on_hotpotqa = PAPER_DATASETS.get(dataset) == "hotpotqa" and scorer not in (None, ANSWER_MATCH.name)
+        on_hotpotqa = PAPER_DATASETS.get(arm.dataset) == "hotpotqa" and scorer not in (None, ANSWER_MATCH.name)
         outcome, label, step, how = labelled
-        model = titles.get((model, settings), model)
-        return Kind(style, model, outcome, label, step, how, stratum, in_batch, question + gold, on_hotpotqa)
+        return Kind(
+            *(bare.style, bare.model, outcome, label, step, how, stratum, in_batch, question + gold, on_hotpotqa),
+            setup=bare.setup,
+            prompt=bare.prompt,
+        )
 
     return place
 
 
 def _study_kinds(lab: Lab, study: Study) -> Iterator[tuple[str, Kind]]:
-    fits, place = {mode.id: mode.fits for mode in study.modes}, _kind_maker(lab, Scope(study))
+    fits, place = {name: mode.fits for name, mode in study.known.items()}, _kind_maker(lab, Scope(study))
 
     @cache
     def labelled(outcome: str, history: str | None) -> tuple[str, str | None, int | None, str | None]:
@@ -167,8 +226,11 @@ def _unsplit_kinds(lab: Lab, scope: Scope, source: str | None, only: RunFilter) 
             outcome = scope.model_labelled.file.strata[stratum].outcome
             yield run_id, place(placed, outcome, given.label, given.step, "model", stratum=stratum)
     elif source:
+        offered = scope.modes.values()
+        read = cache(lambda label: rules.translated(label, offered) if source == rules.SOURCE else label)
+        counts_as = cache(scope.label_set.counts_as)
         for run_id, outcome, label, step, *placed in suggested_runs(lab.db, only, source):
-            yield run_id, place(placed, outcome, label or ABSTAINED.id, step, "suggested")
+            yield run_id, place(placed, outcome, counts_as(read(label)) or ABSTAINED.id, step, "suggested")
     else:
         for run_id, outcome, label, step, how, purpose, *placed in settled_runs(lab.db, only):
             yield run_id, place(placed, outcome, label, step, how, in_batch=purpose == "batch")
@@ -181,6 +243,37 @@ def _kinds(lab: Lab, scope: Scope, source: str | None, only: RunFilter) -> Itera
         yield run_id, kind._replace(value=values[run_id]) if run_id in values else kind
 
 
+def drawn_from(lab: Lab, scope: Scope) -> dict[tuple[Arm, int], int] | None:
+    """How many runs each set-up has in each of a study's strata. None unless those take in all such runs of today."""
+    if not (study := scope.study):
+        return None
+    only = RunFilter(batch=study.batches, outcome=ENDED, touched=False, blind=True)
+    places = {(stratum.style, stratum.outcome): place for place, stratum in enumerate(study.strata)}
+    found, sizes = {}, Counter[int]()
+    for (*setup, outcome), count in count_by(lab.db, only, *Arm._fields, "outcome").items():
+        if (place := places.get(((arm := Arm(*setup)).style, outcome))) is not None:
+            found[arm, place] = count
+            sizes[place] += count
+    return found if all(sizes[place] == each.population for place, each in enumerate(study.strata)) else None
+
+
+def _populations(lab: Lab, counted: LabelCounts) -> dict[tuple[str, int], int]:
+    """A stratum is of one style. Its set-ups are counted, or failing that share it as they do its sample."""
+    strata, by = counted.scope.strata, counted.sampled_by
+    if by == "style":
+        return {(style, place): population for place, (style, population) in enumerate(strata)}
+    sampled, sizes = Counter[tuple[str, int]](), Counter[int]()
+    for kind, count in counted.tally.items():
+        sampled[kind.group(by), kind.stratum or 0] += count
+        sizes[kind.stratum or 0] += count
+    if not (whole := drawn_from(lab, counted.scope)):
+        return {(group, place): round(n * strata[place][1] / sizes[place]) for (group, place), n in sampled.items()}
+    bare, found = _bare_kinds(lab, counted.scope), Counter[tuple[str, int]]()
+    for (arm, place), count in whole.items():
+        found[bare[arm].group(by), place] += count
+    return dict(found | sampled)
+
+
 def count_labels(lab: Lab, scope: Scope) -> LabelCounts:
     """A study's count rests on that study's labels alone."""
     require_revealed(lab, scope.study.name if scope.study else None)
@@ -189,7 +282,8 @@ def count_labels(lab: Lab, scope: Scope) -> LabelCounts:
         rest = count_by(lab.db, replace(scope.ended, label=[None]), "style", "model", "outcome", "settled")
         for (style, model, outcome, how), count in rest.items():
             tally[Kind(style, model, outcome, None, None, how)] += count
-    return LabelCounts(scope, tally)
+    counted = LabelCounts(scope, tally)
+    return replace(counted, populations=_populations(lab, counted)) if scope.strata else counted
 
 
 def count_suggested(lab: Lab, scope: Scope, source: str) -> LabelCounts:

@@ -1,16 +1,17 @@
 """The failure modes as tables and charts, for the page and the report alike."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 
-from react_core.analysis.failure_modes import Estimate, Share, beside_paper, estimates, fault_turns, shares
+from react_core.analysis.failure_modes import GROUPINGS, Estimate, Share, beside_paper, estimates, fault_turns, shares
 from react_core.analysis.paper import paper
 from react_core.analysis.settling import WAYS
 from react_core.common.counts import count_of
 from react_core.files.tables import MISSING, Bar, Chart, Field, Row, Table, figure, percent, percent_range
 from react_core.records.filters import METADATA, metadata_title
 from react_core.services.labels.failure_modes import LabelCounts
+from react_core.services.reports.comparing import side_names
 from react_core.styles.catalog import style_title
 
 _SHARES = (
@@ -19,10 +20,33 @@ _SHARES = (
 )
 
 
-def group_title(group: str, by: str) -> str:
+def group_titles(counted: LabelCounts, by: str) -> Callable[[str], str]:
     if by.startswith(METADATA):
-        return metadata_title(by.removeprefix(METADATA), group)
-    return group if by == "model" else style_title(group)
+        return lambda group: metadata_title(by.removeprefix(METADATA), group)
+    if by == "setup":
+        names = side_names(list(counted.setups.values()))
+        return lambda group: names[counted.setups[group]] if group in counted.setups else style_title(group)
+    blank = {"batch": "In no batch", "prompt": "Default prompt"}.get(by, "")
+    return style_title if by == "style" else lambda group: group or blank
+
+
+def group_cells(counted: LabelCounts, group: str, by: str) -> dict[str, Any]:
+    """What names a group in JSON."""
+    if by.startswith(METADATA):
+        return {"key": by.removeprefix(METADATA), "value": group or None}
+    if by != "setup":
+        return {by: group or None}
+    setup = counted.setups.get(group)
+    return (
+        {name: getattr(setup, name) for name in ("style", "batch", "model", "variant")} if setup else {"style": group}
+    )
+
+
+def _pooling(counted: LabelCounts, by: str) -> list[str]:
+    setups = {(kind.group(by), kind.setup) for kind in counted.tally if kind.label}
+    title, counts = group_titles(counted, by), Counter(group for group, _ in setups)
+    pooled = ", ".join(f"{title(group)} ({count:,})" for group, count in sorted(counts.items()) if count > 1)
+    return [f"These pool several set-ups: {pooled}."] if pooled and not by.startswith(METADATA) else []
 
 
 def source_title(source: str) -> str:
@@ -62,60 +86,61 @@ def _cell(share: Share) -> str:
 
 
 def _shares_title(by: str) -> str:
-    return f"Failure modes by {by.removeprefix(METADATA)}"
+    return f"Failure modes by {GROUPINGS.get(by) or by.removeprefix(METADATA)}"
 
 
-def _record(share: Share, by: str) -> dict[str, Any]:
-    key = by.removeprefix(METADATA)
-    group = {by: share.group} if key == by else {"key": key, "value": share.group or None}
-    where = group | {"outcome": share.outcome, "label": share.mode.id}
+def _record(counted: LabelCounts, share: Share, by: str) -> dict[str, Any]:
+    where = group_cells(counted, share.group, by) | {"outcome": share.outcome, "label": share.mode.id}
     counts = {"count": share.count, "of": share.of, "questions": share.questions}
     return where | counts | {"share": share.share, "interval": share.interval}
 
 
-def _across(found: Sequence[Share], by: str, *, quoted: bool) -> tuple[list[Field], list[Row]]:
+def _across(found: Sequence[Share], titles: Callable[[str], str], *, quoted: bool) -> tuple[list[Field], list[Row]]:
     """A row for each label and a column for each group, as in the paper."""
     fields = {"outcome": Field("outcome", "Runs", str.capitalize), "label": Field("label", "Label")}
     rows: dict[tuple[str, str], dict[str, Any]] = {}
     for share in found:
         row = rows.setdefault((share.outcome, share.mode.id), {"outcome": share.outcome, "label": share.mode.title})
-        ours, theirs, title = f"ours:{share.group}", f"paper:{share.group}", group_title(share.group, by)
+        ours, theirs, title = f"ours:{share.group}", f"paper:{share.group}", titles(share.group)
         fields[ours], row[ours] = figure(ours, title, str), _cell(share)
         if quoted:
             fields[theirs], row[theirs] = figure(theirs, f"{title} in the paper", "{:.0%}".format), share.paper
     return list(fields.values()), list(rows.values())
 
 
-def share_table(counted: LabelCounts, by: str = "style") -> Table:
+def share_table(counted: LabelCounts, by: str = "") -> Table:
+    by = by or counted.by
     found = shares(counted.tally, counted.modes, by)
-    notes = [_SHARES.format("examined" if counted.source else "labelled"), sample_note(counted)]
-    if counted.scope.study and by != "style":
+    notes = [_SHARES.format("examined" if counted.source else "labelled"), sample_note(counted), *_pooling(counted, by)]
+    if counted.scope.study and by not in ("style", "setup"):
         notes.append("The study was drawn by style, so a group's shares mix its styles as the sample does.")
     key, title = "suggestions" if counted.source else "labels", titled(counted, _shares_title(by))
     key += "_by_metadata" * by.startswith(METADATA)
     source = {"source": counted.source} if counted.source else {}
-    records = [_record(share, by) | source for share in found if share.of]
-    return Table(key, title, *_across(found, by, quoted=False), notes, records)
+    records = [_record(counted, share, by) | source for share in found if share.of]
+    return Table(key, title, *_across(found, group_titles(counted, by), quoted=False), notes, records)
 
 
 def paper_table(counted: LabelCounts) -> Table:
-    found = beside_paper(counted.tally, counted.modes)
+    by = counted.sampled_by
+    found = beside_paper(counted.tally, counted.modes, by)
     notes = [
         f"The paper labelled HotpotQA runs of {paper().model}, so only runs of its HotpotQA questions count here. "
         "Loops count as reasoning errors, as they do there.",
         _SHARES.format("examined" if counted.source else "labelled"),
         sample_note(counted),
     ]
-    records = [_record(share, "style") | {"paper": share.paper} for share in found]
+    records = [_record(counted, share, by) | {"paper": share.paper} for share in found]
     title = titled(counted, "Beside the paper's Table 2")
-    return Table("beside_paper", title, *_across(found, "style", quoted=True), notes, records)
+    return Table("beside_paper", title, *_across(found, group_titles(counted, by), quoted=True), notes, records)
 
 
 def share_chart(counted: LabelCounts, found: Sequence[Share], by: str) -> Chart:
     """One bar for each share, in the same order."""
+    titles = group_titles(counted, by)
     bars = [
         Bar(
-            *(group_title(each.group, by), f"{each.outcome.capitalize()} runs", each.mode.title, each.mode.colour),
+            *(titles(each.group), f"{each.outcome.capitalize()} runs", each.mode.title, each.mode.colour),
             *(each.share, each.interval, f"{each.count:,}/{each.of:,}" if each.of else MISSING, each.paper),
         )
         for each in found
@@ -126,26 +151,32 @@ def share_chart(counted: LabelCounts, found: Sequence[Share], by: str) -> Chart:
     return Chart(title, axis, bars, f"the paper's {paper().model}" if quoted else "", bool(counted.source))
 
 
+def default_chart(counted: LabelCounts) -> Chart:
+    return share_chart(counted, shares(counted.tally, counted.modes, counted.by), counted.by)
+
+
 def study_estimates(counted: LabelCounts) -> list[Estimate]:
-    return estimates(counted.tally, counted.modes, counted.scope.strata)
+    return estimates(counted.tally, counted.modes, counted.populations, counted.sampled_by)
 
 
 def estimate_table(counted: LabelCounts) -> Table:
     """Empty for runs that are no sample."""
-    found = study_estimates(counted)
+    found, by = study_estimates(counted), counted.sampled_by
+    titles = group_titles(counted, by)
     rows = [
-        {"style": each.style, "label": each.mode.id, "title": each.mode.title, "count": each.count}
+        group_cells(counted, each.group, by)
+        | {"name": titles(each.group), "label": each.mode.id, "title": each.mode.title, "count": each.count}
         | {"labelled": each.labelled, "population": each.population, "share": each.share, "interval": each.interval}
-        for each in sorted(found, key=lambda each: each.style)
+        for each in sorted(found, key=lambda each: each.group)
     ]
     fields = [
-        *(Field("style", "Style", style_title), Field("title", "Label"), figure("count", "Count")),
+        *(Field("name", GROUPINGS[by].capitalize()), Field("title", "Label"), figure("count", "Count")),
         *(figure("labelled", "Labelled"), figure("population", "All runs")),
         *(figure("share", "Share of all runs", percent), figure("interval", "95% interval", percent_range)),
     ]
     notes = ["Each stratum is weighted by its size. Where every run is labelled, the share is exact."]
     if any(each.share is None for each in found):
-        notes.append("A style with a stratum that has no labels gets no estimate, only limits. Label some of its runs.")
+        notes.append("A group with a stratum that has no labels gets no estimate, only limits. Label some of its runs.")
     if any(kind.label is None for kind in counted.tally):
         notes.append("Skipped, tied and unlabelled runs are taken to be like the labelled runs of their stratum.")
     if counted.scope.model_labelled:
@@ -154,9 +185,10 @@ def estimate_table(counted: LabelCounts) -> Table:
 
 
 def estimate_chart(counted: LabelCounts) -> Chart:
+    titles = group_titles(counted, counted.sampled_by)
     bars = [
         Bar(
-            *(style_title(each.style), "", each.mode.title, each.mode.colour, each.share, each.interval),
+            *(titles(each.group), "", each.mode.title, each.mode.colour, each.share, each.interval),
             "no estimate" if each.share is None else percent(each.share),
         )
         for each in study_estimates(counted)
@@ -194,17 +226,19 @@ def settling_table(counted: LabelCounts) -> Table:
     return Table("settled", "How the labels were settled", fields, rows)
 
 
-def turn_table(counted: LabelCounts, by: str = "style") -> Table:
-    turns, modes = fault_turns(counted.tally, by), counted.modes
+def turn_table(counted: LabelCounts, by: str = "") -> Table:
+    by = by or counted.by
+    turns, modes, titles = fault_turns(counted.tally, by), counted.modes, group_titles(counted, by)
     ordered = sorted(turns, key=lambda key: (key[0], key[2] is None, key[2], key[1]))
-    records = [{by: key[0], "step": key[2], "label": key[1], "count": turns[key]} for key in ordered]
+    records = [
+        group_cells(counted, key[0], by) | {"step": key[2], "label": key[1], "count": turns[key]} for key in ordered
+    ]
     steps = sorted({step for _, _, step in turns}, key=lambda step: (step is None, step))
     rows = [
-        {"group": group_title(group, by), "label": modes[label].title}
-        | {str(step): turns[group, label, step] for step in steps}
+        {"group": titles(group), "label": modes[label].title} | {str(step): turns[group, label, step] for step in steps}
         for group, label in sorted({key[:2] for key in turns})
     ]
-    fields = [Field("group", "Group" if by.startswith(METADATA) else by.capitalize()), Field("label", "Label")]
+    fields = [Field("group", GROUPINGS.get(by, "group").capitalize()), Field("label", "Label")]
     fields += [figure(str(step), "No turn named" if step is None else f"Turn {step}") for step in steps]
     title = titled(counted, "The turn at which wrong runs went wrong")
-    return Table("turns", title, fields, rows, [sample_note(counted)], records)
+    return Table("turns", title, fields, rows, [sample_note(counted), *_pooling(counted, by)], records)

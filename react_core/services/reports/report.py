@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import replace
 
-from react_core.analysis.failure_modes import shares
+from react_core.analysis.failure_modes import GROUPINGS, shares
 from react_core.files import tables
 from react_core.files.tables import Report, Section, Table
 from react_core.records.filters import METADATA, RunFilter
@@ -19,7 +19,7 @@ from react_core.services.reports.requirement_tables import requirements_table
 from react_core.services.reports.results import gather, split_by
 from react_core.services.reports.sample_tables import samples_table
 from react_core.services.runs.metadata import check_grouping
-from react_core.store.listing import count_runs
+from react_core.store.listing import count_runs, metadata_keys
 from react_core.store.suggestions import suggestion_sources
 
 
@@ -57,8 +57,8 @@ def _labels(lab: Lab, scope: Scope) -> Section:
         *(mode_tables.share_table(counted), beside, mode_tables.estimate_table(counted)),
         *(mode_tables.strata_table(counted), mode_tables.turn_table(counted), mode_tables.settling_table(counted)),
     ]
-    by_style = mode_tables.share_chart(counted, shares(counted.tally, counted.modes, "style"), "style")
-    return Section("Labels", found, [by_style, mode_tables.estimate_chart(counted)], "No run has a label yet.")
+    charts = [mode_tables.default_chart(counted), mode_tables.estimate_chart(counted)]
+    return Section("Labels", found, charts, "No run has a label yet.")
 
 
 def _agreement(lab: Lab, scope: Scope) -> Section:
@@ -69,7 +69,7 @@ def _agreement(lab: Lab, scope: Scope) -> Section:
 def _suggestions(lab: Lab, scope: Scope) -> Section:
     counts = [count_suggested(lab, scope, source) for source in suggestion_sources(lab.db, scope.runs) or ["rules"]]
     found = [*map(mode_tables.share_table, counts), suggestion_agreement_table(lab, scope)]
-    charts = [mode_tables.share_chart(each, shares(each.tally, each.modes, "style"), "style") for each in counts]
+    charts = [mode_tables.default_chart(each) for each in counts]
     return Section("Suggestions", found, charts, "Nothing has been suggested yet. Run react-lab suggest.")
 
 
@@ -102,7 +102,7 @@ def _model_labelled(lab: Lab, scope: Scope) -> Section:
         if name == scope.model_labelled.name if scope.model_labelled else within:
             counted = count_labels(lab, Scope(model_labelled=each))
             found += [_of_set(name, make(counted)) for make in makers]
-            charts.append(mode_tables.share_chart(counted, shares(counted.tally, counted.modes, "style"), "style"))
+            charts.append(mode_tables.default_chart(counted))
     return Section("Model-labelled", found, charts)
 
 
@@ -119,6 +119,8 @@ SECTIONS: list[Callable[[Lab, Scope], Section]] = [
 
 def build_report(lab: Lab, scope: Scope) -> Report:
     lab.require_owner("make a report")
+    if scope.split_by in GROUPINGS and scope.split_by not in metadata_keys(lab.db, scored_runs(scope)):
+        scope = replace(scope, by=scope.split_by, split_by="")
     sections = (section(lab, scope) for section in ([_model_labelled] if scope.model_labelled else SECTIONS))
     return Report("ReAct Lab report", f"{scope.title}.", [each for each in sections if each.tables or each.empty])
 
