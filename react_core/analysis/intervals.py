@@ -5,15 +5,15 @@ from dataclasses import dataclass
 from math import hypot, sqrt
 
 Interval = tuple[float, float]
-_Z = 1.959963984540054
+Z = 1.959963984540054
 
 
 def wilson(k: float, n: float) -> Interval:
     """For k successes in n trials. With no trials, any share is possible."""
     if n == 0:
         return 0.0, 1.0
-    centre = (k + _Z**2 / 2) / (n + _Z**2)
-    reach = _Z * sqrt(k * (n - k) / n + _Z**2 / 4) / (n + _Z**2)
+    centre = (k + Z**2 / 2) / (n + Z**2)
+    reach = Z * sqrt(k * (n - k) / n + Z**2 / 4) / (n + Z**2)
     return 0.0 if k == 0 else centre - reach, 1.0 if k == n else centre + reach
 
 
@@ -26,9 +26,9 @@ def design_effect(sizes: Collection[int]) -> float:
 class Draw:
     """One stratum: `hits` among the `seen` that were drawn at random from `population`."""
 
-    hits: int
-    seen: int
-    population: int
+    hits: float
+    seen: float
+    population: float
     alike: float = 1.0
     """The design effect of the runs that were seen."""
 
