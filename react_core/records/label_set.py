@@ -51,7 +51,7 @@ def same_title(mode: Mode, title: str) -> bool:
 def tidied(mode: Mode) -> Mode:
     """Checks what a person typed."""
     title, definition = (" ".join(plain(text).split()) for text in (mode.title, mode.definition))
-    if not person_key(title) or len(title) > LONGEST_TITLE:
+    if not any(each.isprintable() for each in title.replace(" ", "")) or len(title) > LONGEST_TITLE:
         raise LabError(f"A mode needs a name of 1 to {LONGEST_TITLE} characters. Type one.")
     if len(definition) > LONGEST_DEFINITION:
         raise LabError(f"The definition is longer than {LONGEST_DEFINITION:,} characters. Shorten it.")
@@ -62,6 +62,11 @@ def with_free_key(mode: Mode, offered: Sequence[Mode]) -> Mode:
     """It keeps its own unless that is taken."""
     free = [key for key in _KEYS if key not in {each.key for each in offered}]
     return mode if mode.key in free else mode.but(key=next(iter(free), ""))
+
+
+def with_free_title(mode: Mode, others: Sequence[Mode]) -> Mode:
+    titles = chain([mode.title], (f"{mode.title} ({number})" for number in count(2)))
+    return mode.but(title=next(each for each in titles if not any(same_title(other, each) for other in others)))
 
 
 def new_mode(title: str, definition: str, fits: Fits, offered: Sequence[Mode], known: Mapping[str, Mode]) -> Mode:
@@ -122,18 +127,13 @@ def modes() -> dict[str, Mode]:
     return _modes(own, own.stat().st_mtime_ns) if own.is_file() else shipped_modes()
 
 
-@cache
-def pack_modes() -> dict[str, list[Mode]]:
-    """By pack, the label set of its own study."""
-    return {file.stem: _read(file, file.read_text("utf-8"), {}) for file in (DATA / "pack_labels").glob("*.toml")}
+def read_modes(file: Path) -> list[Mode]:
+    return _read(file, file.read_text("utf-8"), {})
 
 
 def mode_named(name: str) -> Mode:
     """A stored label still shows after its definition has left the file."""
-    known = modes().get(name) or next(
-        (each for some in pack_modes().values() for each in some if each.id == name), None
-    )
-    return known or unknown_mode(name)
+    return modes().get(name) or unknown_mode(name)
 
 
 def modes_for(outcome: str, among: Sequence[Mode] | None = None) -> list[Mode]:

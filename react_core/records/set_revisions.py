@@ -5,7 +5,7 @@ from typing import Literal
 
 from pydantic import Field, field_validator
 
-from react_core.records.label_set import Mode, modes, shipped_modes, unknown_mode
+from react_core.records.label_set import Mode, modes, shipped_modes, unknown_mode, with_free_key, with_free_title
 from react_core.records.labels import Label
 from react_core.trace import Record, new_id, now
 
@@ -13,7 +13,7 @@ from react_core.trace import Record, new_id, now
 class SetChange(Record):
     """What leads from one revision of a label set to the next."""
 
-    id: str = Field(default_factory=new_id)
+    id: str = Field(default_factory=new_id, pattern=r"^[\w-]+$")
     kind: Literal["add", "rename", "redefine", "merge", "split", "retire", "unmerge"]
     before: tuple[Mode, ...] = ()
     """The modes that it takes off the list. A merge's first takes in the others."""
@@ -75,6 +75,34 @@ class LabelSet(Record):
         merged = self.merged
         return {name: mode for name, mode in self.known.items() if name not in merged}
 
+    @property
+    def first_modes(self) -> list[Mode]:
+        """Those of revision 1, as they were."""
+        were = {mode.id: mode for change in reversed(self.changes) for mode in change.before}
+        return [were.get(name, mode) for name, mode in self.known.items() if not self.made_by(name)]
+
+    @property
+    def is_sound(self) -> bool:
+        """Whether each change has the parts that its kind needs, which a file from outside may lack."""
+        merges: set[str] = set()
+        for change in self.changes:
+            is_one = len(change.before) == len(change.after) == 1
+            is_merge = len(change.before) > 1 and len(change.after) == 1
+            needs = {"rename": is_one, "redefine": is_one, "merge": is_merge, "unmerge": change.undoes in merges}
+            if not needs.get(change.kind, True):
+                return False
+            merges |= {change.id} if change.kind == "merge" else set()
+        return len({change.id for change in self.changes}) == len(self.changes)
+
+    def made_by(self, mode_id: str) -> SetChange | None:
+        """None for a mode that the set began with."""
+        for change in self.changes:
+            if mode_id in [mode.id for mode in change.before]:
+                return None
+            if mode_id in [mode.id for mode in change.after]:
+                return change
+        return None
+
     def counts_as(self, label: str | None) -> str | None:
         return label and self.merged.get(label, label)
 
@@ -109,6 +137,19 @@ class LabelSet(Record):
                 # Given while the modes were one, so it may have meant any of them.
                 found = change if label == self.changes[merged_at - 2].before[0].id else found
         return found
+
+    def undoing(self, merge_id: str) -> SetChange | None:
+        """None if there is no such merge to undo."""
+        if (merge := next((each for each in self.merges if each.id == merge_id), None)) is None:
+            return None
+        # A mode that has been changed again since the merge stays as it is.
+        before = tuple(mode for mode in self.modes if mode == merge.after[0])
+        after: list[Mode] = []
+        for mode in merge.before if before else merge.before[1:]:
+            others = [*(each for each in self.counted.values() if each not in before), *after]
+            offered = [*(each for each in self.modes if each not in before), *after]
+            after.append(with_free_key(with_free_title(mode, others), offered))
+        return SetChange(kind="unmerge", before=before, after=tuple(after), undoes=merge_id)
 
     def listed_after(self, change: SetChange) -> tuple[Mode, ...]:
         """New modes take the place of the first that goes, or else come last."""

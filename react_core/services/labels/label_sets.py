@@ -10,7 +10,7 @@ from typing import Any
 
 from react_core.common.errors import LabError, one_line
 from react_core.common.names import same_person
-from react_core.records.label_set import Fits, Mode, modes, new_mode, same_title, tidied, with_free_key
+from react_core.records.label_set import Fits, Mode, modes, new_mode, same_title, tidied, with_free_key, with_free_title
 from react_core.records.labels import Label
 from react_core.records.set_revisions import LabelSet, SetChange, pooled_set
 from react_core.records.studies import Study
@@ -112,21 +112,7 @@ def merge_modes(lab: Lab, study: str, mode_ids: Sequence[str], title: str = "", 
 
 def undo_merge(lab: Lab, study: str, merge_id: str) -> Study:
     """Labels from before the merge count as they did. Those given since are to be looked at again."""
-
-    def plan(now: Study) -> SetChange | None:
-        if (merge := next((each for each in now.merges if each.id == merge_id), None)) is None:
-            return None
-        kept, *others = merge.before
-        # A mode that has been changed again since the merge stays as it is.
-        before = tuple(mode for mode in now.modes if mode == merge.after[0])
-        after, rest = [kept] * len(before), [mode for mode in now.modes if mode not in before]
-        for mode in others:
-            is_taken = any(same_title(each, mode.title) for each in (*rest, *after))
-            title = f"{mode.title} ({now.revision + 1})" if is_taken else mode.title
-            after.append(with_free_key(mode.but(title=title), [*rest, *after]))
-        return SetChange(kind="unmerge", before=before, after=tuple(after), undoes=merge_id)
-
-    return _change(lab, study, plan)
+    return _change(lab, study, lambda now: now.undoing(merge_id))
 
 
 def split_mode(lab: Lab, study: str, mode_id: str, parts: Sequence[tuple[str, str]]) -> Study:
@@ -166,9 +152,7 @@ def adopt_modes(lab: Lab, study: str, wanted: Sequence[Mode], by: str = "") -> S
     def plan(now: Study) -> SetChange | None:
         added: list[Mode] = []
         for mode in {mode.id: mode for mode in wanted if mode.id not in now.known}.values():
-            is_taken = any(same_title(each, mode.title) for each in (*now.counted.values(), *added))
-            mode = mode.but(title=f"{mode.title} ({mode.id})") if is_taken else mode
-            added.append(with_free_key(mode, [*now.modes, *added]))
+            added.append(with_free_key(with_free_title(mode, [*now.counted.values(), *added]), [*now.modes, *added]))
         return SetChange(kind="add", after=tuple(added), by=by) if added else None
 
     return _change(lab, study, plan)
@@ -178,8 +162,8 @@ def follow_file(lab: Lab, study: Study) -> Study:
     """Takes in what labels.toml has gained or reworded. Modes that people have changed in the study stay theirs."""
     lab.require_owner("change a study's labels")
     by_hand = {mode.id for each in study.changes if each.by != _FILE for mode in (*each.before, *each.after)}
-    if not study.known.keys() - {mode.id for each in study.changes if each.kind == "add" for mode in each.after}:
-        return study  # It began with no set.
+    if not study.first_modes:
+        return study
 
     def reworded(now: Study) -> SetChange | None:
         for old in (mode for mode in now.modes if mode.id in modes() and mode.id not in by_hand):

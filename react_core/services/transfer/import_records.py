@@ -1,25 +1,27 @@
 """Takes in an export's studies, label definitions, prices and diagnoses. Where a name is taken, both sides stay."""
 
-import json
 import re
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
 from itertools import chain, count
 from typing import TypeVar
 
+from react_core.common.counts import count_of
 from react_core.common.errors import LabError, one_line
-from react_core.common.paths import atomically, home, make_folder
-from react_core.common.storable import plain
 from react_core.diagnosis.records import Diagnosis, name_of
 from react_core.exporters.native import ExportedRun, checked
-from react_core.files.text import read_text
 from react_core.records.label_set import Mode, modes
+from react_core.records.labels import Label
+from react_core.records.studies import Study
 from react_core.services.batches.prices import DEAREST, TYPED_PRICES
 from react_core.services.diagnosis.batch_repairs import EFFECTS
 from react_core.services.lab import LONGEST_NAME, Lab, check_name
 from react_core.services.labels.studies import whole_batch_study
 from react_core.services.transfer.export_records import DrawnStudy, Records, meaning, own_modes
+from react_core.services.transfer.label_file import define
+from react_core.services.transfer.set_merge import SetMerge
 from react_core.store.diagnoses import DIAGNOSES
+from react_core.store.label_sets import settle_study
 from react_core.store.studies import STUDIES, members, put_study
 from react_core.store.transfer import batches_of, labels_in_use
 
@@ -36,23 +38,12 @@ def records_in(packed: ExportedRun) -> Records:
         is_sound = all(0 <= each.sampled <= each.population for each in study.strata)
         if not is_sound or not all(0 <= stratum < len(study.strata) for _, stratum in drawn.members):
             raise LabError(f"The strata of the study {one_line(study.name, 80)!r} are wrong. Export it again.")
+        if not study.is_sound:
+            raise LabError(f"The label set of the study {one_line(study.name, 80)!r} is wrong. Export it again.")
     for name, price in records.prices.items():
         if not all(0 <= each <= DEAREST for each in (price.input, price.output, price.cached or 0)):
             raise LabError(f"The price of {one_line(name, 80)} is not between $0 and ${DEAREST:,.0f}. Export it again.")
     return records
-
-
-def _define(added: list[Mode]) -> None:
-    """At the end of the user's file, so that their own lines stay as they are."""
-    file = make_folder(home()) / "labels.toml"
-    text = read_text(file) if file.is_file() else ""
-    for mode in added:
-        # TOML reads JSON's strings, but for one character.
-        values = {name: json.dumps(plain(value), ensure_ascii=False) for name, value in mode if value}
-        lines = "".join(f"{name} = {value}\n" for name, value in values.items()).replace("\x7f", "\\u007f")
-        text += f"\n[[label]]\n{lines}"
-    with atomically(file.resolve()) as draft:
-        draft.write_text(text, encoding="utf-8")
 
 
 def _first_fit(
@@ -73,6 +64,8 @@ class RecordImport:
     shared: list[Records]
     labels: dict[str, Mode] = field(default_factory=dict)
     studies: dict[str, str] = field(default_factory=dict)
+    sets: dict[str, SetMerge] = field(default_factory=dict)
+    """By the file's name, for the studies that both labs have."""
     notes: list[str] = field(default_factory=list)
 
     def _label(self, name: str | None) -> str | None:
@@ -108,7 +101,7 @@ class RecordImport:
                 self.labels[name] = each
                 self.notes.append(f"The file's label {name} is called {each.id} in this lab.")
         if added:
-            _define(added)
+            define(added)
             self.notes.append(f"Label definitions added to labels.toml: {', '.join(each.id for each in added)}.")
 
     def _is_here_as(self, name: str, drawn: DrawnStudy) -> bool:
@@ -119,6 +112,27 @@ class RecordImport:
             return True
         held = {run_id for run_id, _ in members(self.lab.db, name)}
         return held == {self._run(run_id) for run_id, _ in drawn.members}
+
+    def _with_our_ids(self, study: Study) -> Study:
+        def ours(mode: Mode) -> Mode:
+            named = self.labels.get(mode.id, mode)
+            return mode.but(id=named.id) if mode.id in edited else named
+
+        def renamed(modes: tuple[Mode, ...]) -> tuple[Mode, ...]:
+            return tuple(map(ours, modes))
+
+        edited = {mode.id for change in study.changes for mode in change.after}
+        changes = (each.but(before=renamed(each.before), after=renamed(each.after)) for each in study.changes)
+        return study.but(modes=renamed(study.modes), changes=tuple(changes))
+
+    def _merge_set(self, ours: Study, theirs: Study) -> None:
+        self.sets[theirs.name] = merge = SetMerge(ours, self._with_our_ids(theirs))
+        merge.apply(self.lab, ours.name)
+        if gained := merge.ours.revision - ours.revision:
+            self.notes.append(f"The label set of {ours.name!r} gained {count_of(gained, 'revision')}.")
+        if merge.left_out:
+            changes = count_of(merge.left_out, "change")
+            self.notes.append(f"Left out: {changes} to modes that {ours.name!r} no longer offers here.")
 
     def _drawn(self) -> dict[str, DrawnStudy]:
         return {each.study.name: each for records in self.shared for each in records.studies}
@@ -142,19 +156,18 @@ class RecordImport:
             self.studies[name] = each = fitted(name)
             if each != name:
                 self.notes.append(f"The file's study {name!r} is called {each!r} in this lab.")
+            if ours := STUDIES.get(self.lab.db, each):
+                self._merge_set(ours, theirs[name].study)
+
+    def _renamed_label(self, label: Label) -> Label:
+        label = label.but(label=self._label(label.label), secondary=tuple(map(self._label, label.secondary)))
+        label = self.sets[label.study].label(label) if label.study in self.sets else label
+        return label.but(study=self.studies.get(label.study, label.study))
 
     def renamed(self, packed: ExportedRun) -> ExportedRun:
         run_id, branch = self._run(packed.run.id), packed.run.branch
         branch = branch and branch.but(parent_id=self._run(branch.parent_id), root_id=self._run(branch.root_id))
-        labels = [
-            each.but(
-                run_id=run_id,
-                label=self._label(each.label),
-                secondary=tuple(map(self._label, each.secondary)),
-                study=self.studies.get(each.study, each.study),
-            )
-            for each in packed.labels
-        ]
+        labels = [self._renamed_label(each).but(run_id=run_id) for each in packed.labels]
         suggestions = [each.but(run_id=run_id, label=self._label(each.label)) for each in packed.suggestions]
         return replace(packed, run=packed.run.but(id=run_id, branch=branch), labels=labels, suggestions=suggestions)
 
@@ -168,10 +181,7 @@ class RecordImport:
     def _add_study(self, drawn: DrawnStudy) -> None:
         db, name = self.lab.db, self.studies[drawn.study.name]
         sample = [(self._run(run_id), stratum) for run_id, stratum in drawn.members]
-        label_set = tuple(self.labels.get(mode.id, mode) for mode in drawn.study.modes)
         if ours := STUDIES.get(db, name):
-            new = [mode.but(key="") for mode in label_set if mode.id not in {each.id for each in ours.modes}]
-            STUDIES.put(db, name, ours.but(modes=(*ours.modes, *new)), self.lab.user)
             if ours.whole_batch and not dict(sample).keys() <= dict(members(db, name)).keys():
                 whole_batch_study(self.lab, ours.batches[0])
             return
@@ -181,7 +191,8 @@ class RecordImport:
             return
         batches = sorted(set(filter(None, stored_in.values())))
         moved = {} if set(batches) <= set(drawn.study.batches) else {"batches": tuple(batches)}
-        if put_study(db, drawn.study.but(name=name, modes=label_set, **moved), sample, self.lab.user):
+        if put_study(db, self._with_our_ids(drawn.study).but(name=name, **moved), sample, self.lab.user):
+            settle_study(db, name)
             self.notes.append(f"Study added: {name}.")
 
     def end(self, batches: Mapping[str | None, str | None]) -> None:

@@ -3,9 +3,10 @@
 import json
 from typing import Any
 
+from react_core.common.paths import DATA
 from react_core.files.packs import Pack, PackLabels, pack_file
 from react_core.records.filters import RunFilter
-from react_core.records.label_set import pack_modes
+from react_core.records.label_set import read_modes
 from react_core.records.labels import Label
 from react_core.services.lab import Lab
 from react_core.services.labels.studies import pack_study
@@ -45,7 +46,7 @@ def _label(run: Run, marked: dict[str, Any], labels: PackLabels, ids: dict[str, 
 def add_pack_labels(lab: Lab, pack: Pack, labels: PackLabels, batch: str) -> tuple[int, int]:
     """Returns how many labels the pack has, and how many of them were new."""
     lab.require_owner("add a pack's labels")
-    label_set = pack_modes()[pack.name]
+    label_set = read_modes(DATA / "pack_labels" / f"{pack.name}.toml")
     pack_study(lab, labels.study, batch, label_set)
     listed = json.loads(pack_file(pack.name, labels.file).read_bytes())
     marked = {str(each["trajectory_id"]): each for each in listed}

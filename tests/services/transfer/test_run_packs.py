@@ -10,9 +10,10 @@ import pytest
 from react_core.common.progress import SILENT
 from react_core.files.packs import packs
 from react_core.records.filters import RunFilter
-from react_core.records.label_set import mode_named, modes
+from react_core.records.label_set import modes
 from react_core.services.lab import open_lab
 from react_core.services.labels.failure_modes import scope_named
+from react_core.services.labels.label_sets import lab_set
 from react_core.services.labels.studies import study_named
 from react_core.services.reports.report import WRITERS, build_report
 from react_core.services.transfer.downloads import fetch_pack
@@ -100,7 +101,7 @@ def test_tau_retail_failures_bring_their_authors_labels(fetched, shared):
         "Invalid Invocation": 1,
         "System Failure": 1,
     }
-    assert not titles.keys() & modes().keys() and mode_named("system_failure").title == "System Failure"
+    assert not titles.keys() & modes().keys() and lab_set(lab).mode("system_failure").title == "System Failure"
 
     log = shared / "reference/mirror" / packs()["tau-retail-failures"].files[0].source
     logged = {str(each["task_id"]): each["traj"] for each in json.loads(log.read_bytes())}

@@ -33,15 +33,6 @@ from tests.labelled_study import give, labelled_study
 from tests.made_runs import DEATH, NOBEL, made_run
 
 
-@pytest.fixture
-def laptop(no_recordings, tmp_path, monkeypatch):
-    def opened(name):
-        monkeypatch.setenv("REACT_LAB_HOME", str(tmp_path / name))
-        return open_lab("first")
-
-    return opened
-
-
 def define(name, **fields):
     with (home() / "labels.toml").open("a", encoding="utf-8") as file:
         file.write(f'[[label]]\nid = "{name}"\n' + "".join(f"{k} = {json.dumps(v)}\n" for k, v in fields.items()))
