@@ -34,3 +34,15 @@ def labelled_study(lab, second="second", dataset="custom"):
         for annotator, label in zip(("first", second), labels, strict=True):
             give(lab, annotator, run_id, label, step=2)
     return run_ids
+
+
+def before_and_after(lab):
+    """Two batches of 20 questions. Returns the ids of their 14 and 3 wrong runs."""
+    wrong = {}
+    for batch, failures in (("before", 14), ("after", 3)):
+        for number in range(20):
+            answer = "Oslo" if number < failures else "Sanremo"
+            run = made_run(NOBEL, answer=answer, text=f"Question {number}?", batch=batch, purpose="batch")
+            add_run(lab.db, run.but(question=run.question.but(dataset="hotpotqa")))
+            wrong.setdefault(batch, []).extend([run.id] * (number < failures))
+    return wrong

@@ -1,8 +1,8 @@
-"""Pairs the runs of batches by question. Only scored runs that nobody edited or played take part."""
+"""Pairs the runs of batches by question. Runs that someone edited or played take no part."""
 
 from collections import Counter, defaultdict
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
 from itertools import combinations_with_replacement
 
 from sqlalchemy import CTE, ColumnElement, and_, case, func, select
@@ -11,7 +11,7 @@ from react_core.analysis.paired import Score
 from react_core.records.filters import Metadata, RunFilter, scored
 from react_core.records.setups import Arm
 from react_core.store.database import Database
-from react_core.store.listing import conditions_of
+from react_core.store.listing import column_of, conditions_of
 from react_core.store.schema import runs
 from react_core.store.setups import SETUP_COLUMNS
 
@@ -98,6 +98,13 @@ def shared_questions(
         for (one, other), joint in joints.items()
         if one != other
     }
+
+
+def asked_runs(db: Database, side: Arm, metadata: Metadata = ()) -> Iterator[tuple[str, str, str, str]]:
+    """Each ended run's id, question, gold answer and outcome before anyone labelled, unscored too. Oldest run first."""
+    only = replace(side.runs, outcome=("right", "wrong", "unscored"), metadata=metadata, blind=True)
+    statement = select(*runs.c["id", "question_key", "gold_key"], column_of(only, "outcome"))
+    return db.rows(statement.where(*conditions_of(only, db)).order_by(runs.c.seq + 0))
 
 
 def pair_in_cell(db: Database, sides: tuple[Arm, Arm], rights: tuple[bool, bool], place: int) -> list[str]:

@@ -247,6 +247,7 @@ def drawn_from(lab: Lab, scope: Scope) -> dict[tuple[Arm, int], int] | None:
     """How many runs each set-up has in each of a study's strata. None unless those take in all such runs of today."""
     if not (study := scope.study):
         return None
+    require_revealed(lab, study.name)
     only = RunFilter(batch=study.batches, outcome=ENDED, touched=False, blind=True)
     places = {(stratum.style, stratum.outcome): place for place, stratum in enumerate(study.strata)}
     found, sizes = {}, Counter[int]()

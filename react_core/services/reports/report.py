@@ -9,10 +9,13 @@ from react_core.files.tables import Report, Section, Table
 from react_core.records.filters import METADATA, RunFilter
 from react_core.services.lab import Lab
 from react_core.services.labels.agreement import ballots
-from react_core.services.labels.failure_modes import Scope, count_labels, count_suggested
+from react_core.services.labels.failure_modes import LabelCounts, Scope, count_labels, count_suggested
+from react_core.services.labels.mode_changes import changes_between
 from react_core.services.labels.model_labels import model_labelled
 from react_core.services.reports import effort_tables, mode_tables, score_tables
 from react_core.services.reports.agreement_tables import alpha_table, pair_table, suggestion_agreement_table
+from react_core.services.reports.change_tables import change_table
+from react_core.services.reports.comparing import MOST_SIDES, sides_of
 from react_core.services.reports.ordering_tables import orderings_table
 from react_core.services.reports.paired_tables import paired_section
 from react_core.services.reports.requirement_tables import requirements_table
@@ -48,13 +51,18 @@ def _paired(lab: Lab, scope: Scope) -> Section:
     return paired_section(lab, scored_runs(scope))
 
 
+def _changes(lab: Lab, counted: LabelCounts) -> Table:
+    sides = list(sides_of(lab, scored_runs(counted.scope)))[:MOST_SIDES] if counted.labelled else []
+    return change_table(counted, changes_between(lab, counted, sides) if len(sides) > 1 else [])
+
+
 def _labels(lab: Lab, scope: Scope) -> Section:
     counted = count_labels(lab, scope)
     beside = mode_tables.paper_table(counted)
     if not any(record["of"] for record in beside.records or ()):
         beside = replace(beside, rows=(), records=())
     found = [
-        *(mode_tables.share_table(counted), beside, mode_tables.estimate_table(counted)),
+        *(mode_tables.share_table(counted), beside, mode_tables.estimate_table(counted), _changes(lab, counted)),
         *(mode_tables.strata_table(counted), mode_tables.turn_table(counted), mode_tables.settling_table(counted)),
     ]
     charts = [mode_tables.default_chart(counted), mode_tables.estimate_chart(counted)]
@@ -101,7 +109,7 @@ def _model_labelled(lab: Lab, scope: Scope) -> Section:
         within = count_runs(lab.db, replace(scope.runs, id=ids)) == len(ids)
         if name == scope.model_labelled.name if scope.model_labelled else within:
             counted = count_labels(lab, Scope(model_labelled=each))
-            found += [_of_set(name, make(counted)) for make in makers]
+            found += [_of_set(name, make(counted)) for make in makers] + [_of_set(name, _changes(lab, counted))]
             charts.append(mode_tables.default_chart(counted))
     return Section("Model-labelled", found, charts)
 
