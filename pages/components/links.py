@@ -53,11 +53,13 @@ COMPARE = AppPage[Literal["view", "runs", "styles", _Setup, _Paired]](path="comp
 EXPERIMENTS = AppPage[Literal["batch", "result", "on", "by", "cost", _Plan]](
     path="experiments", title="Experiments", folder="experiments"
 )
-LABEL = AppPage[Literal["study", "batch", "new"]](path="label", title="Label", folder="label")
-FAILURE_MODES = AppPage[Literal["of", "from", "view", "by", "bar", "page"]](
+LABEL = AppPage[Literal["study", "view", "review", "batch", "new", "judge", "cell", "page"]](
+    path="label", title="Label", folder="label"
+)
+FAILURE_MODES = AppPage[Literal["of", "from", "view", "by", "bar", "page", "judge"]](
     path="failure-modes", title="Failure modes", folder="failure_modes"
 )
-AGREEMENT = AppPage[Literal["of", "view", "pair", "cell", "run", "page"]](
+AGREEMENT = AppPage[Literal["of", "view", "pair", "cell", "run", "page", "judge"]](
     path="agreement", title="Agreement", folder="agreement"
 )
 DIAGNOSE = AppPage[Literal["run", "diagnosis", "batch"]](path="diagnose", title="Diagnose", folder="diagnose")

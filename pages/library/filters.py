@@ -6,7 +6,7 @@ import streamlit as st
 
 from pages.components.address import choice, choices, parameter, parameters, replace_address, text_box
 from react_core.records.filters import RunFilter, metadata_title
-from react_core.records.label_set import mode_named, modes
+from react_core.records.set_revisions import LabelSet
 from react_core.services.lab import Lab
 from react_core.services.runs.metadata import metadata_values
 from react_core.services.runs.queries import count_by
@@ -37,7 +37,7 @@ def _metadata_options(lab: Lab, only: RunFilter) -> dict[str, str]:
     return options | {each: each.replace("=", ": ", 1) for each in parameters("where") if each not in options}
 
 
-def run_filter(lab: Lab, seen: RunFilter) -> RunFilter:
+def run_filter(lab: Lab, seen: RunFilter, label_set: LabelSet) -> RunFilter:
     """Narrows `seen`, which says whose labels count. A participant is offered none."""
     counts = count_by(lab, seen, "batch", "style", "model", "label")
     sizes: dict[str | None, int] = {}
@@ -45,12 +45,12 @@ def run_filter(lab: Lab, seen: RunFilter) -> RunFilter:
         sizes[name] = sizes.get(name, 0) + count
     styles, models, labels = (sorted({key[place] for key in counts if key[place]}) for place in (1, 2, 3))
     # A link may ask for a label that only others have given.
-    labels += [name for name in parameters("label") if name in modes() and name not in labels]
+    labels += [name for name in parameters("label") if name in label_set.known and name not in labels]
     first, second = st.columns([1, 3])
     with first:
         batch = _batch_picker(sizes)
     with second:
-        hint = "Search questions, thoughts, actions, observations and messages"
+        hint = "Search questions, thoughts, actions, observations, messages and notes"
         text = text_box("Search", "find", _CLEARS, placeholder=hint, icon=":material/search:", max_chars=300)
     offered = {
         "style": {name: style_title(name) for name in styles},
@@ -58,7 +58,7 @@ def run_filter(lab: Lab, seen: RunFilter) -> RunFilter:
         "outcome": _OUTCOMES,
     }
     if lab.role == "owner":
-        offered["label"] = {name: mode_named(name).title for name in labels} | {_NO_LABEL: "No settled label"}
+        offered["label"] = {name: label_set.mode(name).title for name in labels} | {_NO_LABEL: "No settled label"}
     if metadata := _metadata_options(lab, replace(seen, batch=batch)):
         offered["where"] = metadata
     chosen: dict[str, list[str]] = {}

@@ -1,4 +1,4 @@
-"""Library: every stored run, to search, open, export, rename or delete."""
+"""Library: every stored run, to search, open, study, export, rename or delete."""
 
 from html import escape
 
@@ -9,27 +9,35 @@ from pages.components.hidden_labels import asks_to_see
 from pages.components.links import IMPORT, LABEL
 from pages.components.run_list import pager, run_list, swatch
 from pages.components.session import current_lab
-from pages.library.dialogs import ask_to_delete, ask_to_rename
+from pages.library.dialogs import ask_for_study, ask_to_delete, ask_to_rename
 from pages.library.exports import export_menu
 from pages.library.filters import FILTERS, run_filter
 from react_core.common.counts import count_of
 from react_core.records.filters import RunFilter, RunRow
-from react_core.records.label_set import mode_named
 from react_core.services.labels.blindness import is_shared, note_seen
+from react_core.services.labels.label_sets import lab_set
 from react_core.services.runs.queries import count_by, list_runs
 from react_core.services.runs.recordings import SHIPPED_BATCHES
 from react_core.services.workshop.limits import as_seen_by
 
 lab = current_lab()
-is_host = lab.role == "owner"
+is_host, label_set = lab.role == "owner", lab_set(lab)
+# Apart from the tick boxes, whose state goes with their page of the list.
+ticked: set[str] = st.session_state.setdefault("library:ticked", set())
 
 
 def label_and_delete(row: RunRow) -> None:
     tags = ["edited"] if row.touched else []
     if row.label or row.settled:
-        tags.append(swatch(mode_named(row.label)) if row.label else escape(row.settled or ""))
+        tags.append(swatch(label_set.mode(row.label)) if row.label else escape(row.settled or ""))
     if tags:
         st.html(f"<small>{' · '.join(tags)}</small>", width="content")
+    if is_host and row.outcome != "open" and not row.touched:
+        key = f"tick:{row.id}"
+        st.session_state[key] = row.id in ticked
+        st.checkbox(
+            "Pick", key=key, on_change=lambda: (ticked.add if st.session_state[key] else ticked.discard)(row.id)
+        )
     if is_host and not row.recorded and st.button("Delete", key=f"delete:{row.id}", type="tertiary"):
         ask_to_delete(lab, run_ids=[row.id])
 
@@ -51,13 +59,19 @@ with st.container(horizontal=True, vertical_alignment="center"):
     if is_host:
         IMPORT.link("Import", icon="upload", primary=True)
 
-only = run_filter(lab, RunFilter() if everyones else as_seen_by(lab, RunFilter()))
+only = run_filter(lab, RunFilter() if everyones else as_seen_by(lab, RunFilter()), label_set)
 outcomes = {outcome: count for (outcome,), count in sorted(count_by(lab, only, "outcome").items())}
 total = sum(outcomes.values())
 with st.container(horizontal=True, vertical_alignment="center"):
     tally = ", ".join(f"{count:,} {outcome}" for outcome, count in outcomes.items())
     st.markdown(f"**{count_of(total, 'run')}**{f': {tally}' if total else ''}", width="stretch")
     if is_host:
+        if ticked:
+            if st.button(f"Study the {len(ticked):,} picked"):
+                ask_for_study(lab, RunFilter(id=sorted(ticked)), ticked)
+            st.button("Unpick", on_click=ticked.clear, type="tertiary")
+        elif total and st.button("Start a study", help="Draws a random sample of these runs, to read and label"):
+            ask_for_study(lab, only, ticked)
         batch_actions(next(iter(only.batch), None))
 
 if total:
@@ -67,10 +81,10 @@ if total:
     if everyones:
         note_seen(lab, [row.id for row in rows if row.settled])
     with listing:
-        run_list(rows, label_and_delete)
+        run_list(rows, label_and_delete, others=everyones)
 elif any(map(parameter, FILTERS)):
     own = " Only your own labels count until you show others'." if only.viewer and only.label else ""
-    st.info(f"No run matches. A search finds the runs that hold every word, whole.{own}")
+    st.info(f"No run matches. A search finds the runs that hold every word, whole, in the trace or in notes.{own}")
     st.button("Clear the filters", on_click=set_address, kwargs=dict.fromkeys(FILTERS))
 else:
     st.info("There are no runs yet. Import some, or make one on the Step page.")

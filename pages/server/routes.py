@@ -24,6 +24,7 @@ from react_core.services.workshop.joining import TICKET_COOKIE, identify
 ENDPOINTS: dict[str, str] = {
     "read-queue": "pages.components.label_queue.reading",
     "save-labels": "pages.components.label_queue.saving",
+    "make-mode": "pages.components.label_queue.mode_route",
     "follow": "pages.components.follow.endpoint",
     "vote": "pages.components.vote.endpoint",
     "runs": "pages.components.run_view.route",

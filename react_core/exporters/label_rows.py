@@ -14,7 +14,7 @@ from react_core.common.errors import LabError, one_line
 from react_core.common.storable import plain
 from react_core.files.columns import folded, names_of
 from react_core.files.sheets import Columns, Row
-from react_core.records.labels import EDITABLE_FIELDS, SHEET_FIELDS, Label
+from react_core.records.labels import EDITABLE_FIELDS, SHEET_FIELDS, Label, TurnNote
 from react_core.trace import stable_id
 
 _TYPES = {name: Label.model_fields[name].annotation for name in SHEET_FIELDS}
@@ -55,12 +55,12 @@ class ExportedRevision:
 
 def cells_of(label: Label) -> dict[str, Any]:
     """What the label says, apart from the spacing that spreadsheets change."""
-    cells = label.model_dump(include=set(EDITABLE_FIELDS))
+    cells = label.model_dump(include=set(EDITABLE_FIELDS)) | {"turn_notes": label.turn_notes}
     return cells | {name: "".join(_CONTROLS.sub("", cells[name]).split()) for name in cells if _TYPES[name] is str}
 
 
 def digest(label: Label) -> str:
-    said = label.model_dump(include=set(SHEET_FIELDS)) | cells_of(label)
+    said = label.model_dump(include=set(SHEET_FIELDS)) | cells_of(label) | {"turn_notes": as_text(label.turn_notes)}
     counted = _ALWAYS_IN_DIGEST | label.model_dump(exclude_defaults=True).keys()
     return stable_id(json.dumps({name: said[name] for name in said.keys() & counted}, sort_keys=True))
 
@@ -75,7 +75,12 @@ def to_record(label: Label, run: object, **counted: str | int | None) -> dict[st
 def as_text(value: Any) -> str:
     if isinstance(value, bool):
         return "yes" if value else "no"
-    return _CONTROLS.sub("", " ".join(value) if isinstance(value, tuple) else "" if value is None else str(value))
+    if isinstance(value, tuple | list) and not all(isinstance(each, str) for each in value):
+        text = json.dumps(value, ensure_ascii=False, default=dict)
+        return _CONTROLS.sub(lambda control: f"\\u{ord(control[0]):04x}", text)
+    return _CONTROLS.sub(
+        "", " ".join(value) if isinstance(value, tuple | list) else "" if value is None else str(value)
+    )
 
 
 def _cell(value: Any) -> str:
@@ -101,7 +106,9 @@ def revision_in(row: Row) -> ExportedRevision | None:
 
 def _text(row: Row, field: str) -> str:
     value = row.values.get(field)
-    text = plain(" ".join(map(str, value)) if isinstance(value, list) else row.text(field))
+    if isinstance(value, list):
+        return plain(as_text(value) if field == "turn_notes" else " ".join(map(str, value)))
+    text = plain(row.text(field))
     return text[1:].strip() if text.startswith("'") and _FORMULA.match(text) else text
 
 
@@ -113,11 +120,26 @@ def _step(text: str) -> int | None:
     return int(number[1])
 
 
+def _turn_notes(text: str) -> tuple[TurnNote, ...]:
+    """One that is typed with no id gets the same at every import."""
+    try:
+        listed = [] if folded(text) in _NOTHING else json.loads(text)
+        return tuple(
+            TurnNote.model_validate({"id": stable_id(place, each)} | each) for place, each in enumerate(listed)
+        )
+    except (ValueError, TypeError, RecursionError):
+        raise LabError(
+            'The turn_notes are not a list such as [{"turn": 2, "text": "Wrong page"}]. Mend them.'
+        ) from None
+
+
 def _value(name: str, text: str, label_ids: Mapping[str, str]) -> Any:
     if name == "label":
         return label_ids.get(folded(text), text) or None
     if name == "step":
         return _step(text)
+    if name == "turn_notes":
+        return _turn_notes(text)
     if _TYPES[name] is str:
         return text
     if _TYPES[name] is bool:

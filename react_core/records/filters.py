@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
+ENDED = ("right", "wrong", "unscored")
 METADATA = "metadata:"
 """Before a key of the metadata, it names that key wherever runs are counted or grouped by a column."""
 Metadata = Sequence[tuple[str, str]]
@@ -34,12 +35,16 @@ class RunFilter:
     metadata: Metadata = ()
     study: str = ""
     """Only the runs that this study drew."""
+    drawn_by: str = ""
+    """This study's runs pass what depends on labels and notes, since they did when it drew them."""
     idle_recordings: bool = True
     """False leaves out the shipped recordings that nobody has labelled."""
     blind: bool = False
     """Finds, lists and counts runs as if nobody had labelled them."""
     viewer: str = ""
     """Finds, lists and counts runs with no trace of anyone else's labels."""
+    searcher: str = ""
+    """Whose notes `text` finds even when `blind`."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -1,5 +1,7 @@
 """What people, rules and judges say about a run."""
 
+from typing import NamedTuple
+
 from pydantic import Field
 
 from react_core.trace import Record, new_id, now
@@ -17,6 +19,26 @@ class Suggestion(Record):
     evidence: str = ""
 
 
+class TurnNote(Record):
+    """A note on one turn, or on some of its words."""
+
+    id: str = Field(default_factory=new_id, min_length=1, max_length=64)
+    turn: int
+    quote: str = Field(default="", max_length=1000)
+    occurrence: int = Field(default=0, ge=0)
+    """How often the quote stands earlier in the turn."""
+    text: str
+
+
+class Note(NamedTuple):
+    """A note of either kind."""
+
+    id: str
+    turn: int | None
+    quote: str
+    text: str
+
+
 class Label(Record):
     """One revision of one person's view of a run. A later revision outranks it; none is erased."""
 
@@ -27,6 +49,7 @@ class Label(Record):
     """None takes the previous label back, or records a skip."""
     step: int | None = None
     note: str = ""
+    """On the whole run."""
     secondary: tuple[str, ...] = ()
     study: str = ""
     """Empty for a label made in passing."""
@@ -36,9 +59,17 @@ class Label(Record):
     """Made after seeing a suggestion, a diagnosis or others' labels, and so left out of agreement."""
     evidence: tuple[str, ...] = ()
     """Forks that test this label."""
+    turn_notes: tuple[TurnNote, ...] = ()
     set_revision: int = 0
     """The revision of its study's label set under which it was chosen. 0 where that is not known."""
     created_at: str = Field(default_factory=now)
+
+    @property
+    def notes(self) -> list[Note]:
+        """That on the whole run is first, and counts as on the turn at fault."""
+        on_turns = sorted(self.turn_notes, key=lambda each: each.turn)
+        notes = [Note("", self.step, "", self.note), *(Note(one.id, one.turn, one.quote, one.text) for one in on_turns)]
+        return [each for each in notes if each.text.strip()]
 
 
 def _label_fields(*but: str) -> tuple[str, ...]:

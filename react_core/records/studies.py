@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from react_core.records.filters import ENDED, RunFilter
 from react_core.records.set_revisions import LabelSet
 from react_core.trace import Record
 
@@ -17,6 +18,21 @@ class Stratum(Record):
     sampled: int
 
 
+class StudyFilter(Record):
+    """The Library's filter that a study was drawn within, apart from its batches."""
+
+    text: str = ""
+    style: tuple[str, ...] = ()
+    model: tuple[str, ...] = ()
+    outcome: tuple[str, ...] = ()
+    label: tuple[str | None, ...] = ()
+    metadata: tuple[tuple[str, str], ...] = ()
+    viewer: str = ""
+    """Whose labels and notes it went by, if not everyone's."""
+    loose: bool = False
+    """Whether it took runs that are in no batch."""
+
+
 class Study(LabelSet):
     name: str
     batches: tuple[str, ...]
@@ -27,6 +43,29 @@ class Study(LabelSet):
     strata: tuple[Stratum, ...] = ()
     whole_batch: bool = False
     """Made with no set-up. It takes in the runs that its batch gains later."""
+    filter: StudyFilter = StudyFilter()
+    picked: bool = False
+    """Its runs were picked by hand, and so stand for no others."""
+    former_names: tuple[str, ...] = ()
+
+    @property
+    def is_built_in(self) -> bool:
+        """A lesson's or the recordings', which the app makes again whenever it is missing."""
+        return not (self.size or self.whole_batch or self.picked)
+
+    @property
+    def population(self) -> RunFilter:
+        """The runs that its sample stands for."""
+        if self.size is None:
+            return RunFilter(study=self.name)
+        return RunFilter(
+            **self.filter.model_dump(exclude={"style", "outcome", "loose"}),
+            batch=[*self.batches, *[None] * self.filter.loose],
+            style=sorted({stratum.style for stratum in self.strata}),
+            outcome=self.filter.outcome or ENDED,
+            touched=False,
+            drawn_by=self.name,
+        )
 
     @property
     def sampled(self) -> int:
@@ -36,6 +75,8 @@ class Study(LabelSet):
 class AnnotatorProgress(Record):
     labelled: int = 0
     skipped: int = 0
+    noted: int = 0
+    """Runs with a note, whether or not they have a label."""
 
 
 @dataclass(frozen=True)

@@ -17,7 +17,7 @@ from react_core.services.jobs import job_statuses
 from react_core.services.lab import Lab
 from react_core.services.workshop.access import PEOPLE, ROOM_CALLS
 from react_core.store.budgets import totals
-from react_core.store.changes import documents_checksum, newest_label, newest_run, run_revisions
+from react_core.store.changes import documents_checksum, newest_label, newest_run, run_revisions, study_checksums
 from react_core.store.database import Database
 from react_core.store.room import BALLOTS, stage_of
 from react_core.trace import Record
@@ -53,6 +53,7 @@ def _jobs(db: Database, keys: Sequence[str]) -> dict[str, JobProgress]:
 _NAMED: dict[str, Callable[[Database, Sequence[str]], dict[str, int] | dict[str, JobProgress]]] = {
     "run": run_revisions,
     "job": _jobs,
+    "study": study_checksums,
 }
 _SINGLE: dict[str, Callable[[Database], int]] = {
     "runs": newest_run,

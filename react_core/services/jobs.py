@@ -31,6 +31,7 @@ HANDLERS = {
     "diagnosis": "react_core.services.diagnosis.diagnosing:_diagnose_job",
     "batch repairs": "react_core.services.diagnosis.batch_repairs:_repair_job",
     "suggestions": "react_core.services.labels.suggesting:suggest_runs",
+    "mode names": "react_core.services.labels.mode_naming:propose_modes",
     "import": "react_core.services.transfer.uploads:import_upload",
     "pack download": "react_core.services.transfer.downloads:fetch_pack",
     "model download": "react_core.services.transfer.downloads:fetch_model",

@@ -100,7 +100,9 @@ class StoredLab:
     def labels(self, batch: str | None = None) -> "DataFrame":
         """A row for each person's standing label, with the columns of a label sheet."""
         rows = map(json.loads, label_lines(self._lab, batch, "jsonl"))
-        return _frame([row for row in rows if row["label"] or row["note"] or row["step"]], HEADINGS)
+        return _frame(
+            [row for row in rows if row["label"] or row["note"] or row["turn_notes"] or row["step"]], HEADINGS
+        )
 
     def run(self, id: str) -> Run:
         return stored.load_run(self._lab.db, id)

@@ -8,6 +8,7 @@ from sqlalchemy import bindparam, func, select
 from react_core.common.storable import plain
 from react_core.store.database import Database
 from react_core.store.schema import documents, labels, runs
+from react_core.store.studies import STUDIES
 
 _REVISIONS = select(runs.c.id, runs.c.revision).where(runs.c.id.in_(bindparam("ids", expanding=True)))
 
@@ -22,6 +23,13 @@ def newest_run(db: Database) -> int:
 
 def newest_label(db: Database) -> int:
     return db.value(select(func.max(labels.c.seq))) or 0
+
+
+def study_checksums(db: Database, names: Sequence[str]) -> dict[str, int]:
+    named = (documents.c.kind == STUDIES.kind, documents.c.name.in_(map(plain, names)))
+    return {
+        name: crc32(body.encode()) for name, body in db.rows(select(documents.c.name, documents.c.body).where(*named))
+    }
 
 
 def documents_checksum(db: Database, kind: str) -> int:

@@ -43,9 +43,13 @@ def loss_of(db: Database, only: RunFilter) -> Loss:
         members = _counts(connection, study_runs.c.study, study_runs.c.run_id.in_(going))
         standing = select(labels.c.annotator, labels.c.body).where(labels.c.current, labels.c.run_id.in_(going))
         read = [(name, from_json(Label, body)) for name, body in connection.execute(standing)]
-    given = [(name, label.study) for name, label in read if label.label or label.note]
+    given = [(name, label.study) for name, label in read if label.label or label.notes]
     by_study = Counter(study for _, study in given)
-    touched = (each for each in studies if each.name in members or (each.size and batches.keys() & set(each.batches)))
+    touched = (
+        each
+        for each in studies
+        if each.name in members or (each.size and db.value(going.where(*conditions_of(each.population, db)).limit(1)))
+    )
     losses = tuple(StudyLoss(each, members.get(each.name, 0), by_study[each.name]) for each in touched)
     return Loss(sum(batches.values()), dict(Counter(name for name, _ in given).most_common()), losses)
 
@@ -55,7 +59,7 @@ def remove_runs(db: Database, only: RunFilter) -> int:
     touched = [each.study.name for each in loss_of(db, only).studies]
     with db.write() as connection:
         removed = connection.execute(delete(runs).where(*conditions_of(only, db))).rowcount
-        recount_studies(connection, touched)
+        recount_studies(db, connection, touched)
     return removed
 
 

@@ -20,6 +20,7 @@ from react_core.store import schema
 from react_core.store.annotators import register_annotator
 from react_core.store.database import Database, from_json, upsert
 from react_core.store.runs import NoSuchRun
+from react_core.store.search import words_to_find
 from react_core.store.studies import STUDIES
 
 _LABELS, _RUNS = schema.labels, schema.runs
@@ -60,6 +61,7 @@ def insert_label(connection: Connection, label: Label) -> bool:
     row = label.model_dump(include={column.name for column in _LABELS.c})
     row = {name: plain(value) if isinstance(value, str) else value for name, value in row.items()}
     row |= {"annotator": register_annotator(connection, label.annotator), "current": True, "body": as_json(label)}
+    row["note_words"] = words_to_find("\n".join(each.text for each in label.notes)) if label.notes else None
     statement = upsert(connection, _LABELS).on_conflict_do_nothing().returning(_LABELS.c.seq)
     if connection.execute(statement, row).scalar() is None:
         return False

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import fields
 from typing import Any
 
-from sqlalchemy import ColumnElement, Select, case, cast, func, literal_column, null, or_, select
+from sqlalchemy import ColumnElement, Select, case, cast, func, literal_column, null, or_, select, union_all
 
 from react_core.common.storable import plain
 from react_core.records.filters import METADATA, RunFilter, RunRow
@@ -12,7 +12,7 @@ from react_core.store.annotators import given_by_others, spelling_of
 from react_core.store.database import Database
 from react_core.store.run_metadata import has_metadata, metadata_value
 from react_core.store.schema import labels, run_metadata, runs, study_runs
-from react_core.store.search import matching
+from react_core.store.search import matching, noted_with
 
 # With nothing to score it by, a run takes its outcome from its label.
 _BY_VERDICT = runs.c.scorer.is_(None) & (runs.c.outcome != literal_column("'open'"))
@@ -41,26 +41,39 @@ def column_of(only: RunFilter, name: str) -> ColumnElement[Any]:
     return _UNLABELLED.get(name, runs.c[name]) if only.blind else runs.c[name]
 
 
+def _drawn_by(study: str) -> ColumnElement[bool]:
+    return runs.c.id.in_(select(study_runs.c.run_id).where(study_runs.c.study == plain(study)))
+
+
+def _holding(only: RunFilter, db: Database) -> ColumnElement[bool]:
+    in_trace = matching(only.text, is_sqlite=db.is_sqlite)
+    if only.blind and not only.searcher:
+        return runs.c.seq.in_(in_trace)
+    return runs.c.seq.in_(union_all(noted_with(only.text, only.searcher or only.viewer), in_trace))
+
+
 def conditions_of(only: RunFilter, db: Database) -> list[ColumnElement[bool]]:
     conditions: list[ColumnElement[bool]] = []
+    kept = [_drawn_by(only.drawn_by)] if only.drawn_by else []
     for field in fields(only):
         wanted = getattr(only, field.name)
         if field.name == "text":
-            conditions += [runs.c.seq.in_(matching(wanted, is_sqlite=db.is_sqlite))] if wanted.strip() else []
+            conditions += [or_(_holding(only, db), *kept)] if wanted.strip() else []
         elif field.name == "metadata":
             conditions += [has_metadata(key, [value for of, value in wanted if of == key]) for key in dict(wanted)]
         elif field.name == "study":
-            drawn = select(study_runs.c.run_id).where(study_runs.c.study == plain(wanted))
-            conditions += [runs.c.id.in_(drawn)] if wanted else []
+            conditions += [_drawn_by(wanted)] if wanted else []
         elif field.name == "idle_recordings":
             conditions += [] if wanted else [or_(~runs.c.recorded, column_of(only, "settled").is_not(None))]
-        elif field.name in ("blind", "viewer"):
+        elif field.name in ("blind", "viewer", "searcher", "drawn_by"):
             continue
         elif isinstance(wanted, bool):
             conditions.append(runs.c[field.name] == wanted)
         elif wanted:
             named = column_of(only, field.name).in_([plain(each) for each in wanted if each is not None])
-            conditions.append(or_(named, column_of(only, field.name).is_(None)) if None in wanted else named)
+            named = or_(named, column_of(only, field.name).is_(None)) if None in wanted else named
+            by_label = field.name == "label" or (field.name == "outcome" and "unscored" in wanted)
+            conditions.append(or_(named, *kept) if by_label else named)
     return conditions
 
 

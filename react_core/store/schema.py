@@ -3,11 +3,25 @@
 Every change here needs a migration in migrations/versions; a test compares the two.
 """
 
-from sqlalchemy import BigInteger, Boolean, Column, Float, ForeignKey, Index, Integer, MetaData, Table, Text, false
+from sqlalchemy import (
+    BigInteger,
+    Boolean,
+    Column,
+    Float,
+    ForeignKey,
+    Index,
+    Integer,
+    MetaData,
+    Table,
+    Text,
+    column,
+    false,
+)
 
 metadata = MetaData()
 
 _SETUP = ("batch", "dataset", "style", "model", "variant", "settings")
+_NOTED = column("note_words").is_not(None)
 
 
 def _run_id(*, primary_key: bool = False) -> Column[str]:
@@ -122,7 +136,10 @@ labels = Table(
     Column("current", Boolean, nullable=False),
     Column("created_at", Text, nullable=False),
     Column("body", Text, nullable=False),
+    # Null for a label with no note.
+    Column("note_words", Text),
     Index("ix_labels_run", "run_id"),
+    Index("ix_labels_noted", "run_id", sqlite_where=_NOTED, postgresql_where=_NOTED),
     Index("ix_labels_study", "study", "annotator", "current", "adjudication", "skipped", "label", "run_id"),
 )
 

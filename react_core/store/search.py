@@ -1,13 +1,15 @@
-"""Text search over runs: FTS5 on SQLite, a tsvector on PostgreSQL."""
+"""Text search over runs: FTS5 on SQLite, a tsvector on PostgreSQL. Notes are few, and are simply scanned."""
 
 import re
 import unicodedata
 
-from sqlalchemy import Connection, Integer, TextualSelect, column, text
+from sqlalchemy import Connection, Integer, Select, TextualSelect, column, false, select, text
 
 from react_core.common.fulltext import searchable, words_of
 from react_core.common.json_text import unescaped
 from react_core.common.storable import plain
+from react_core.store.annotators import spelling_of
+from react_core.store.schema import labels, runs
 from react_core.trace import Run
 
 # PostgreSQL refuses a tsvector over 1 MB.
@@ -39,6 +41,20 @@ def index_run(connection: Connection, seq: int, run: Run) -> None:
             "ON CONFLICT (seq) DO UPDATE SET words = excluded.words"
         )
     connection.execute(text(statement), {"seq": seq, "words": _text_of(run)})
+
+
+def words_to_find(note: str) -> str:
+    """With a space on either side of each."""
+    return f" {' '.join(words_of(_folded(note)))} "
+
+
+def noted_with(query: str, person: str) -> Select[int]:
+    """The `seq` of each run on which this person's notes, or with none named anyone's, hold every word of the query."""
+    holding = [labels.c.note_words.contains(f" {word} ") for word in words_of(_folded(query))] or [false()]
+    whose = [labels.c.annotator == spelling_of(person)] if person else []
+    noted = runs.alias("noted")
+    statement = select(noted.c.seq).join_from(labels, noted)
+    return statement.where(labels.c.note_words.is_not(None), labels.c.current, *whose, *holding)
 
 
 def matching(query: str, *, is_sqlite: bool) -> TextualSelect:

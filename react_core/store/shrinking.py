@@ -5,9 +5,9 @@ from collections.abc import Collection
 
 from sqlalchemy import Connection, and_, case, func, select, update
 
-from react_core.records.filters import RunFilter
 from react_core.records.studies import Stratum, Study
-from react_core.store.database import from_json
+from react_core.store.database import Database, from_json
+from react_core.store.listing import conditions_of
 from react_core.store.schema import documents, runs, study_runs
 from react_core.store.studies import STUDIES
 
@@ -16,10 +16,11 @@ _UNSCORED = and_(runs.c.gold.is_(None), runs.c.reward.is_(None), runs.c.scorer.i
 _OUTCOME = case((_UNSCORED, "unscored"), else_=runs.c.outcome).label("stratum_outcome")
 
 
-def _pools(connection: Connection, study: Study, made_at: str) -> tuple[Counter[tuple[str, str]], set[str]]:
+def _pools(
+    db: Database, connection: Connection, study: Study, made_at: str
+) -> tuple[Counter[tuple[str, str]], set[str]]:
     """What is left of the runs that it was drawn from, by style and outcome, and the batches that hold them."""
-    eligible = (runs.c.outcome != "open", ~runs.c.touched, runs.c.purpose.in_(RunFilter.purpose))
-    drawn_from = (runs.c.batch.in_(study.batches), runs.c.created_at <= made_at, *eligible)
+    drawn_from = (*conditions_of(study.population, db), runs.c.created_at <= made_at)
     groups = (runs.c.batch, runs.c.style, _OUTCOME)
     pools, batches = Counter[tuple[str, str]](), set()
     for batch, style, outcome, count in connection.execute(
@@ -30,7 +31,7 @@ def _pools(connection: Connection, study: Study, made_at: str) -> tuple[Counter[
     return pools, batches
 
 
-def _recount(connection: Connection, study: Study, made_at: str) -> None:
+def _recount(db: Database, connection: Connection, study: Study, made_at: str) -> None:
     own = study_runs.c.study == study.name
     sampled, batches = Counter[int](), set()
     groups = (study_runs.c.stratum, runs.c.batch)
@@ -42,7 +43,7 @@ def _recount(connection: Connection, study: Study, made_at: str) -> None:
         STUDIES.remove_within(connection, study.name)
         return
     # With no size it holds every run that it stands for.
-    pools, pooled = _pools(connection, study, made_at) if study.size else (Counter[tuple[str, str]](), set[str]())
+    pools, pooled = _pools(db, connection, study, made_at) if study.size else (Counter[tuple[str, str]](), set[str]())
     population = sum(stratum.population for stratum in study.strata)
     if sampled.total() == study.sampled and (not study.size or pools.total() >= population):
         return
@@ -56,10 +57,10 @@ def _recount(connection: Connection, study: Study, made_at: str) -> None:
     STUDIES.put_within(connection, study.name, study.but(strata=tuple(strata), batches=kept), "", replace=True)
 
 
-def recount_studies(connection: Connection, names: Collection[str] | None = None) -> None:
+def recount_studies(db: Database, connection: Connection, names: Collection[str] | None = None) -> None:
     """What is left of a random sample is a random sample of what is left. A study with no run left is removed."""
     stored = select(documents.c.body, documents.c.created_at).where(documents.c.kind == STUDIES.kind)
     if names is not None:
         stored = stored.where(documents.c.name.in_(names))
     for body, made_at in connection.execute(stored.with_for_update()).all():
-        _recount(connection, from_json(Study, body), made_at)
+        _recount(db, connection, from_json(Study, body), made_at)

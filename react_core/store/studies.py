@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from sqlalchemy import Connection, delete, func, insert, select
+from sqlalchemy import Connection, case, delete, func, insert, select
 
 from react_core.common.storable import plain
 from react_core.records.set_revisions import pooled_ids
@@ -50,17 +50,30 @@ def studies_holding(db: Database, run_id: str) -> set[str]:
     return set(db.column(select(study_runs.c.study).where(study_runs.c.run_id == plain(run_id))))
 
 
+def study_called(db: Database, name: str) -> Study | None:
+    """By its name, or else by one that it has had."""
+    if study := STUDIES.get(db, name):
+        return study
+    return next((each for each in reversed(STUDIES.all(db).values()) if name in each.former_names), None)
+
+
 def marks_of(db: Database, study: str, annotator: str) -> dict[str, str]:
-    """`labelled` or `skipped`, for each run that this person has dealt with."""
+    """`labelled`, `skipped` or `noted`, for each run that this person has dealt with."""
     theirs = (labels.c.study == plain(study), labels.c.annotator == plain(annotator), labels.c.current)
-    statement = select(labels.c.run_id, labels.c.label, labels.c.skipped).where(*theirs, ~labels.c.adjudication)
-    found = db.rows(statement)
-    return {run_id: "labelled" if label else "skipped" for run_id, label, skipped in found if label or skipped}
+    mark = case(
+        (labels.c.label.is_not(None), "labelled"),
+        (labels.c.skipped, "skipped"),
+        (labels.c.note_words.is_not(None), "noted"),
+    )
+    found = db.rows(select(labels.c.run_id, mark).where(*theirs, ~labels.c.adjudication))
+    return {run_id: mark for run_id, mark in found if mark}
 
 
 def progress_by_annotator(db: Database, study: str) -> dict[str, AnnotatorProgress]:
     standing = (labels.c.study == plain(study), labels.c.current, ~labels.c.adjudication)
-    counts = (func.count(labels.c.label), func.count().filter(labels.c.skipped))
+    counts = (func.count(labels.c.label), func.count().filter(labels.c.skipped), func.count(labels.c.note_words))
     statement = select(labels.c.annotator, *counts).where(*standing).group_by(labels.c.annotator)
-    found = sorted(db.rows(statement))
-    return {name: AnnotatorProgress(labelled=labelled, skipped=skipped) for name, labelled, skipped in found}
+    return {
+        name: AnnotatorProgress(labelled=labelled, skipped=skipped, noted=noted)
+        for name, labelled, skipped, noted in sorted(db.rows(statement))
+    }

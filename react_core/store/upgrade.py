@@ -60,5 +60,6 @@ def upgrade(db: Database) -> None:
         command.upgrade(config, "head")
         # Here and in no migration, since these need today's records and so today's schema.
         if left_studies_stale:
-            recount_studies(connection)  # By the outcomes that they were drawn on, so before those are refreshed.
+            # By the outcomes that they were drawn on, so before those are refreshed.
+            recount_studies(db, connection)
         refresh_columns(connection, connection.execute(select(runs.c.id)).scalars().all())

@@ -3,14 +3,16 @@
 import { href } from "../shared/address.js";
 import { NodeCache, button, el, mounted, present } from "../shared/dom.js";
 import { PAUSE_MS, whyLink } from "../shared/labels.js";
+import { markQuotes, selectedWords } from "../shared/quotes.js";
 import { allTurns, turnMap } from "../trace/map.js";
 import { answerFacts, contextNote, foldsOf, goldFact, handoverNote, questionHeading, storedTurn, tag } from "../trace/turns.js";
 import { Connection, outbox } from "./connection.js";
+import { BY_TOUCH, beginTurnNote, turnNoteRow, turnNotes } from "./notes.js";
 import { rail } from "./rail.js";
-import { LABELLED, QueueState, SKIPPED } from "./state.js";
+import { LABELLED, NOTED, QueueState, SKIPPED } from "./state.js";
 import { status } from "./status.js";
 
-/** @import { LabelQueueProps, QueueCard, RunView, Suggestion, TurnView } from "../generated" */
+/** @import { LabelQueueProps, QueueCard, RunView, Suggestion, TurnNote, TurnView } from "../generated" */
 
 // One person's queue for one study.
 export class Queue {
@@ -19,7 +21,14 @@ export class Queue {
   adding = false;
   /** @type {HTMLElement | null} */
   pane = null;
+  /** @type {import("../shared/quotes.js").Anchor | null} Words of the trace, on which the next note goes. */
+  selected = null;
+  /** @type {TurnNote | null} It stays while it has the focus, even with no text. */
+  writing = null;
+  /** Holds a dialog, where no redrawing reaches it. */
+  overlay = el(".overlay");
   #pause = 0;
+  #shown = "";
 
   /**
    * @param {HTMLElement} root
@@ -60,6 +69,18 @@ export class Queue {
     this.draw();
   }
 
+  selectionChanged() {
+    const [before, now] = [this.selected, selectedWords(this.root)];
+    this.selected = now;
+    if (Boolean(before) !== Boolean(now)) this.draw();
+  }
+
+  // Takes the keyboard from the pickers above. With labels, Space then scrolls the trace.
+  takeKeys() {
+    const box = this.state.open && !BY_TOUCH && this.root.querySelector(".note textarea");
+    (box instanceof HTMLElement ? box : this.pane)?.focus({ preventScroll: true });
+  }
+
   /** @param {number | null} step */
   blame(step) {
     this.amend({ step });
@@ -87,9 +108,10 @@ export class Queue {
    * @param {TurnView} turn
    */
   #turn(run, turn) {
-    const card = storedTurn(run, turn, this);
+    const begin = () => beginTurnNote(this, { turn: turn.number, quote: "", occurrence: 0 });
+    const card = storedTurn(run, turn, this, { tools: button("Add a note", begin, { kind: "link.add-note", "aria-label": `Add a note on turn ${turn.name}` }) });
     card.addEventListener("click", ({ target }) => {
-      const reading = (target instanceof Element && target.closest("a, button, details, .nest")) || String(getSelection());
+      const reading = (target instanceof Element && target.closest("a, button, details, .nest")) || selectedWords(this.root);
       if (!reading) this.blame(this.state.current.step === turn.number ? null : turn.number);
     });
     return card;
@@ -99,15 +121,17 @@ export class Queue {
   #trace({ run, suggestion }) {
     const { nodes, state } = this;
     const { handover } = run;
+    const notes = turnNotes(this);
     const turns = allTurns(run).map((turn) => {
       const folds = [foldsOf(turn, this), turn.fields.map((field) => field.unsent)];
       const card = nodes.once(`turn${turn.number}`, [run.id, folds], () => this.#turn(run, turn));
       card.classList.toggle("at-fault", turn.number === state.current.step);
-      return [card, handover?.after === turn.number && nodes.once("handover", run.id, () => handoverNote(handover))];
+      const own = notes.filter((note) => note.turn === turn.number).map((note) => turnNoteRow(this, note));
+      return [card, own, handover?.after === turn.number && nodes.once("handover", run.id, () => handoverNote(handover))];
     });
     const advice = "No gold answer: your label is the verdict. A label for right runs scores it right, and one for wrong runs scores it wrong.";
-    const above = nodes.once("above", run.id, () => [
-      run.outcome === "unscored" && el(".notice", null, advice),
+    const above = nodes.once("above", [run.id, state.open], () => [
+      run.outcome === "unscored" && !state.open && el(".notice", null, advice),
       suggestion && el(".notice", null, this.suggested(suggestion)),
       contextNote(run),
     ]);
@@ -118,15 +142,22 @@ export class Queue {
 
   #finished() {
     const { state, nodes } = this;
-    const [labelled, skipped, saved] = [state.count(LABELLED), state.count(SKIPPED), !outbox.waiting.length];
-    const modes = href("failure-modes", { of: `study:${this.props.study}` });
-    const summary = nodes.once("summary", [labelled, skipped, state.end, state.others], () => [
+    const { study, may_add: isHost } = this.props;
+    const [labelled, noted, skipped] = [LABELLED, NOTED, SKIPPED].map((mark) => state.count(mark));
+    const saved = !outbox.waiting.length;
+    const summary = nodes.once("summary", [labelled, noted, skipped, state.end, state.others, state.open], () => [
       el("h1", null, "You have reached the end"),
-      el("", null, `${labelled} of ${state.end} runs labelled`, skipped > 0 && `, ${skipped} skipped`, "."),
+      el("", null, state.open ? `${noted} of ${state.end} runs noted` : `${labelled} of ${state.end} runs labelled`, skipped > 0 && `, ${skipped} skipped`, "."),
       state.others.map(([name, done]) => el(".quiet", null, `${name} has labelled ${done}.`)),
     ]);
-    const onward = nodes.once("onward", [saved, skipped], () => [
-      saved && el("a.onward", { href: modes }, "See the failure modes"),
+    const next = state.open
+      ? el("a.onward", { href: href("label", { study, view: "notes" }) }, isHost ? "Group your notes into modes" : "See your notes")
+      : [
+          el("a.onward", { href: href("failure-modes", { of: `study:${study}` }) }, "See the failure modes"),
+          isHost && el("a", { href: href("label", { study, view: "judge" }) }, "Have a judge label the rest"),
+        ];
+    const onward = nodes.once("onward", [saved, skipped, state.open], () => [
+      saved && next,
       skipped > 0 && button(`Go through the ${skipped} skipped`, this.handler(() => state.reviewSkipped())),
     ]);
     return nodes.box("finished", ".empty.finished", summary, onward);
@@ -146,12 +177,16 @@ export class Queue {
     // A timer can outlast the queue.
     if (!connection.isOpen) return;
     connection.keepUp();
-    nodes.fill(this.root, [status(this), nodes.box("body", ".queue-body", nodes.box("stage", ".stage", this.#stage()), rail(this))]);
+    const isAnother = this.#shown !== this.state.id;
+    if (isAnother) [this.#shown, this.writing, this.selected] = [this.state.id, null, null];
+    this.root.classList.toggle("open", this.state.open);
+    nodes.fill(this.root, [status(this), nodes.box("body", ".queue-body", nodes.box("stage", ".stage", this.#stage()), rail(this)), this.overlay]);
     nodes.finish();
     const pane = /** @type {HTMLElement | null} */ (this.root.querySelector(".turns"));
-    // Takes the keyboard from the pickers above, and lets Space scroll the trace.
-    if (pane !== this.pane) pane?.focus({ preventScroll: true });
+    const moved = isAnother || pane !== this.pane;
     this.pane = pane;
+    if (moved) this.takeKeys();
+    markQuotes(this.root, turnNotes(this));
   }
 }
 
@@ -168,6 +203,9 @@ class LabelQueue {
     addEventListener("resize", () => this.#fit(), this.#listening);
     // From the outbox, a note outlives the page.
     addEventListener("pagehide", () => this.#queue?.state.sendDrafts(), this.#listening);
+    // A phone may end a page that is out of sight without a word.
+    document.addEventListener("visibilitychange", () => this.#queue?.state.sendDrafts(), this.#listening);
+    document.addEventListener("selectionchange", () => this.#queue?.selectionChanged(), this.#listening);
   }
 
   /** @param {{ data: LabelQueueProps }} component */

@@ -2,13 +2,37 @@
 
 import { button, el } from "../shared/dom.js";
 import { modeButtons, turnAtFault } from "../shared/labels.js";
+import { askForMode, fitFor } from "../shared/new-mode.js";
 import { allTurns } from "../trace/map.js";
+import { BY_TOUCH, runNote } from "./notes.js";
 
 /** @import { Queue } from "./main.js" */
 
 /** @param {Queue} queue */
+async function addMode(queue) {
+  const { state } = queue;
+  const { id, card, current } = state;
+  if (!card) return;
+  const definition = current.note || (current.turn_notes[0]?.text ?? "");
+  const made = await askForMode(queue.overlay, "Add it, and label this run", { ...state.owner, title: "", definition, fits: fitFor([card.run.outcome]) });
+  if (made) {
+    queue.props = { ...queue.props, modes: made.modes };
+    state.offer(made);
+    if (state.id === id) state.choose(made.mode);
+  }
+  queue.draw();
+}
+
+function openAdvice() {
+  const keys = !BY_TOUCH && el("p.quiet", null, "Enter moves on, Shift+Enter starts a line, and Esc frees the other keys.");
+  const words = el("p.quiet", null, "Select words to put a note on them. After twenty runs or so, group your notes into modes under Notes.");
+  return [el("h3", null, "Say what went wrong, in your own words."), el(".advice", null, keys, words)];
+}
+
+/** @param {Queue} queue */
 function labels(queue) {
   const { state, nodes, props } = queue;
+  if (state.open) return nodes.once("advice", [], openAdvice);
   const { label, secondary } = state.current;
   const outcome = state.card?.run.outcome ?? "unscored";
   /** @param {{ id: string }} mode */
@@ -19,7 +43,8 @@ function labels(queue) {
     queue.adding = false;
     queue.draw();
   };
-  const heading = queue.adding ? "Choose a secondary label." : props.rule;
+  const former = label && props.former[label];
+  const heading = queue.adding ? "Choose a secondary label." : former ? `It has “${former}”, which is no longer offered.` : props.rule;
   const modes = props.modes[outcome] ?? [];
   return [
     nodes.once("rule", heading, () => el("h3", null, heading)),
@@ -30,7 +55,7 @@ function labels(queue) {
 /** @param {Queue} queue */
 function details(queue) {
   const { state, nodes } = queue;
-  const { step, note, secondary } = state.current;
+  const { step, secondary } = state.current;
   const turns = state.card ? allTurns(state.card.run) : [];
   const steps = [null, ...turns.map(({ number }) => number)];
   /** @param {number} by */
@@ -54,16 +79,8 @@ function details(queue) {
       "aria-pressed": queue.adding,
     }),
   );
-  const noting = nodes.once("note", [state.id, Boolean(state.card)], () => {
-    const box = el("input", { value: note, maxLength: 10000, dir: "auto", "aria-label": "Note" });
-    box.addEventListener("input", () => queue.amend({ note: box.value }));
-    box.addEventListener("change", queue.handler(() => state.sendDrafts()));
-    box.addEventListener("keydown", (event) => {
-      if (["Enter", "Escape"].includes(event.key) && !event.isComposing) queue.pane?.focus();
-    });
-    return el(".label-details.note", null, button("Note", () => box.focus(), { key: "n" }), box);
-  });
-  return nodes.box("details", ".details", fault, also, noting);
+  const add = nodes.once("add mode", [], () => button("New mode", () => addMode(queue), { key: "m", title: "Add a mode, and give it to this run" }));
+  return nodes.box("details", ".details", fault, !state.open && also, queue.props.may_add && add, runNote(queue));
 }
 
 /**
@@ -76,13 +93,15 @@ function moves(queue, canLabel) {
   const [canGoBack, canUndo] = [at > 0, state.undoable.length > 0];
   const canGoOn = at + 1 < end || (at + 1 === end && state.after(at) === end);
   const [back, next] = [-1, 1].map((by) => queue.handler(() => (state.at += by)));
+  const done = queue.handler(() => state.moveOn());
   const undo = queue.handler(() => state.undo());
-  return queue.nodes.once("moves", [canGoBack, canGoOn, canUndo, canLabel], () =>
+  return queue.nodes.once("moves", [canGoBack, canGoOn, canUndo, canLabel, state.open], () =>
     el(
       ".moves",
       null,
       button("Back", back, { key: "ArrowLeft", disabled: !canGoBack }),
-      button("Next", next, { key: "ArrowRight", disabled: !canGoOn }),
+      button("Next", next, { key: "ArrowRight", disabled: !canGoOn, hidden: state.open && canLabel }),
+      state.open && canLabel && button("Next", done, { key: "Enter", kind: "primary" }),
       button("Skip", queue.handler(() => state.choose(null)), { key: "s", disabled: !canLabel }),
       button("Undo", undo, { key: "u", disabled: !canUndo }),
       button("Back", back, { key: "b", disabled: !canGoBack, hidden: true }),

@@ -11,6 +11,7 @@ from react_core.common.names import same_person
 from react_core.records.labels import TYPED_FIELDS, Label
 from react_core.services.lab import Lab
 from react_core.services.labels.labelling import amend_label
+from react_core.services.labels.studies import study_named
 from react_core.trace import Record
 
 _OPTIONAL: dict[str, Any] = {name: (Label.model_fields[name].annotation, None) for name in TYPED_FIELDS}
@@ -23,6 +24,8 @@ class LabelAction(_LabelChanges):  # type: ignore[misc]
     run: str
     study: str = Field(min_length=1)
     annotator: str
+    set_revision: int | None = None
+    """That of the label set on the page, when a label is chosen."""
 
 
 class SaveLabels(Record):
@@ -46,6 +49,7 @@ def respond(lab: Lab, request: SaveLabels) -> LabelsSaved:
         annotator = as_annotator(lab, action.annotator)
         made = datetime.fromtimestamp(min(action.time, time.time() * 1000) / 1000, UTC)
         changes, made_at = action.model_dump(exclude_unset=True), made.isoformat(timespec="microseconds")
-        amend_label(annotator, action.record_id(annotator), action.run, action.study, changes, made_at)
+        study = study_named(lab, action.study).name
+        amend_label(annotator, action.record_id(annotator), action.run, study, changes, made_at)
 
     return LabelsSaved(refusals=carry_out(request.actions, save))

@@ -11,10 +11,22 @@ import { allTurns } from "../trace/map.js";
 // Traces are fetched several at a time: once one of the nearest is missing, so are all up to the farthest.
 const [NEAREST, FARTHEST] = [8, 16];
 const TRACES_KEPT = 120;
-export const [TO_DO, LABELLED, SKIPPED] = ["", "labelled", "skipped"];
+export const [TO_DO, LABELLED, SKIPPED, NOTED] = ["", "labelled", "skipped", "noted"];
 
 /** @param {Changes} label */
-const markOf = ({ label, skipped }) => (label ? LABELLED : skipped ? SKIPPED : TO_DO);
+const hasNotes = ({ note = "", turn_notes: onTurns = [] }) => [note, ...onTurns.map(({ text }) => text)].some((text) => text.trim());
+/** @param {Changes} label */
+const markOf = (label) => (label.label ? LABELLED : label.skipped ? SKIPPED : hasNotes(label) ? NOTED : TO_DO);
+/** @type {Record<string, Changes>} What a mark tells of a label that has not been fetched. */
+const IMPLIED = { [LABELLED]: { label: LABELLED }, [SKIPPED]: { skipped: true }, [NOTED]: { note: NOTED } };
+
+/** Later changes win. A note on a turn replaces only the one with its id, as on the server.
+ * @param {(Changes | null | undefined)[]} changes
+ * @returns {Changes} */
+function merged(...changes) {
+  const notes = new Map(changes.flatMap((each) => each?.turn_notes ?? []).map((note) => [note.id, note]));
+  return Object.assign({}, ...changes, notes.size > 0 && { turn_notes: [...notes.values()] });
+}
 
 export class QueueState {
   /** @type {string[]} The runs, in the order of labelling. The maps are by their ids. */
@@ -23,6 +35,8 @@ export class QueueState {
   storedMarks = new Map();
   /** @type {Map<string, QueueCard>} */
   cards = new Map();
+  /** @type {Set<string>} Cards from before the label set changed. They show until they have been fetched again. */
+  stale = new Set();
   /** @type {Map<string, Suggestion | null>} */
   suggestions = new Map();
   /** @type {Map<string, Changes>} What has been given in this browser, saved or not. */
@@ -33,13 +47,16 @@ export class QueueState {
   unfolded = new Set();
   /** @type {{ id: string, before: Changes }[]} */
   undoable = [];
-  /** @type {{ id: string, given: Changes, question?: string, undone?: boolean, asked?: boolean } | null} */
+  /** @type {{ id: string, given: Changes, question?: string, undone?: boolean, noted?: boolean, asked?: boolean } | null} */
   last = null;
   /** @type {QueueReading["others"]} */
   others = [];
   /** One past the last place is the end. */
   at = 0;
   reviewing = false;
+  /** With no label to give, a note is all that a run needs. */
+  open = false;
+  #revision = 0;
 
   /**
    * @param {LabelQueueProps} props
@@ -48,6 +65,7 @@ export class QueueState {
   constructor(props, outbox) {
     this.owner = { study: props.study, annotator: props.annotator };
     this.outbox = outbox;
+    this.again = props.again;
     this.update(props);
     this.takeUnsaved();
     this.at = this.after(-1);
@@ -59,9 +77,27 @@ export class QueueState {
   }
 
   /** @param {LabelQueueProps} props */
-  update({ run_ids: ids, marks }) {
+  update({ run_ids: ids, marks, modes, revision }) {
     this.storedMarks = new Map(Object.entries(marks));
     this.#list(ids);
+    this.offer({ modes, revision });
+  }
+
+  /** A mode that has gone may have been merged, and then only the server knows what its labels became.
+   * @param {Pick<LabelQueueProps, "modes" | "revision">} labelSet */
+  offer({ modes, revision }) {
+    const offered = (modes.unscored ?? []).map(({ id }) => id);
+    this.open = !offered.length;
+    if (this.#revision === revision) return;
+    this.#revision = revision;
+    this.stale = new Set(this.cards.keys());
+    /** @param {Changes} changes */
+    const isOutdated = ({ label, secondary = [] }) => [label, ...secondary].some((id) => id && !offered.includes(id));
+    for (const [id, given] of this.given) {
+      const { label: _label, secondary: _secondary, ...rest } = given;
+      if (isOutdated(given)) this.given.set(id, rest);
+    }
+    this.undoable = this.undoable.filter(({ before }) => !isOutdated(before));
   }
 
   /** Stays at the same run, or the next that is left.
@@ -85,7 +121,7 @@ export class QueueState {
    * @param {Changes} changes
    */
   #give(id, changes) {
-    this.given.set(id, { ...this.given.get(id), ...changes });
+    this.given.set(id, merged(this.given.get(id), changes));
   }
 
   /** @param {LabelAction} action */
@@ -111,13 +147,15 @@ export class QueueState {
 
   /** @returns {LabelView} */
   get current() {
-    return { ...NO_LABEL, ...this.card?.mine, ...this.given.get(this.id), ...this.drafts.get(this.id) };
+    return { ...NO_LABEL, ...merged(this.card?.mine, this.given.get(this.id), this.drafts.get(this.id)) };
   }
 
   /** @param {string} id */
   mark(id) {
-    const given = this.given.get(id);
-    return given && "label" in given ? markOf(given) : (this.storedMarks.get(id) ?? TO_DO);
+    const [given, stored] = [this.given.get(id), this.storedMarks.get(id) ?? TO_DO];
+    if (!given) return stored;
+    if (this.again) return given.label ? LABELLED : stored;
+    return markOf(merged(this.cards.get(id)?.mine ?? IMPLIED[stored], given));
   }
 
   /** @param {string} mark */
@@ -129,12 +167,14 @@ export class QueueState {
   /** Where a label on this place leads.
    * @param {number} place */
   after(place) {
-    /** @type {(mark: string, from: number) => number | null} */
-    const next = (mark, from) => {
-      for (let each = from; each < this.end; each++) if (this.mark(this.ids[each]) === mark) return each;
+    /** @type {(marks: string[], from: number) => number | null} */
+    const next = (marks, from) => {
+      for (let each = from; each < this.end; each++) if (marks.includes(this.mark(this.ids[each]))) return each;
       return null;
     };
-    return next(TO_DO, place + 1) ?? (this.reviewing ? next(SKIPPED, place + 1) : null) ?? next(TO_DO, 0) ?? this.end;
+    // Once there are modes, a noted run needs one: shares of only the runs that were easy to sort would be biased.
+    const due = this.open ? [TO_DO] : [TO_DO, NOTED];
+    return next(due, place + 1) ?? (this.reviewing ? next([SKIPPED], place + 1) : null) ?? (this.again ? null : next(due, 0)) ?? this.end;
   }
 
   /** The runs that the next keys can lead to.
@@ -150,7 +190,7 @@ export class QueueState {
   #lacks(id) {
     const run = this.cards.get(id)?.run;
     const fields = run && allTurns(run).flatMap((turn) => turn.fields);
-    return !fields || fields.some((field) => field.unsent && this.unfolded.has(field.key));
+    return !fields || this.stale.has(id) || fields.some((field) => field.unsent && this.unfolded.has(field.key));
   }
 
   /** What to ask the server for, if anything.
@@ -173,8 +213,9 @@ export class QueueState {
     for (const card of reading.cards) {
       gone.delete(card.run.id);
       this.cards.set(card.run.id, card);
+      this.stale.delete(card.run.id);
       // It may have been labelled in another tab.
-      this.storedMarks.set(card.run.id, markOf(card.mine ?? {}));
+      if (!this.again) this.storedMarks.set(card.run.id, markOf(card.mine ?? {}));
     }
     if (gone.size) this.#list(this.ids.filter((id) => !gone.has(id)));
     if (suggest) this.suggestions.set(suggest, reading.suggestion);
@@ -185,12 +226,13 @@ export class QueueState {
 
   /** Names only what has changed: the trace, and with it the rest of the label, may not be here yet.
    * @param {string} id
-   * @param {Changes} [more] */
-  #send(id, more) {
-    const changes = { ...this.drafts.get(id), ...more };
+   * @param {Changes} [more]
+   * @param {boolean} [chosen] Whether a label was chosen, even the same again, from the set as it is now. */
+  #send(id, more, chosen) {
+    const changes = merged(this.drafts.get(id), more);
     this.#give(id, changes);
     this.drafts.delete(id);
-    this.outbox.add({ ...this.owner, run: id, ...changes });
+    this.outbox.add({ ...this.owner, run: id, ...changes, ...(chosen && { set_revision: this.#revision }) });
   }
 
   /** Null skips the run. Skipping one that has a label leaves the label.
@@ -202,8 +244,18 @@ export class QueueState {
       const promoted = label !== null && secondary.includes(label);
       this.undoable.push({ id, before: { label: current.label, skipped, ...(promoted && { secondary }) } });
       this.last = { id, given: { label, step: current.step }, question: this.card?.run.question };
-      this.#send(id, { label, skipped: !label, ...(promoted && { secondary: secondary.filter((each) => each !== label) }) });
+      this.#send(id, { label, skipped: !label, ...(promoted && { secondary: secondary.filter((each) => each !== label) }) }, label !== null);
     }
+    this.at = this.after(this.at);
+  }
+
+  // A run that was read and left with no note is skipped.
+  moveOn() {
+    const { id, current, card } = this;
+    if (!card) return;
+    if (!hasNotes(current)) return this.choose(null);
+    if (this.drafts.has(id) || current.skipped) this.#send(id, { skipped: false });
+    this.last = { id, given: { step: current.step }, question: card.run.question, noted: true };
     this.at = this.after(this.at);
   }
 
@@ -217,7 +269,7 @@ export class QueueState {
 
   /** @param {Changes} details */
   draft(details) {
-    this.drafts.set(this.id, { ...this.drafts.get(this.id), ...details });
+    this.drafts.set(this.id, merged(this.drafts.get(this.id), details));
   }
 
   sendDrafts() {

@@ -1,8 +1,8 @@
 // The line above the trace: the last label, the progress, and whatever could not be saved.
 
-import { button, el } from "../shared/dom.js";
+import { button, el, present } from "../shared/dom.js";
 import { outbox } from "./connection.js";
-import { LABELLED, SKIPPED } from "./state.js";
+import { LABELLED, NOTED, SKIPPED } from "./state.js";
 
 /** @import { Queue } from "./main.js" */
 /** @typedef {NonNullable<Queue["state"]["last"]>} Last */
@@ -27,9 +27,9 @@ function suggestionFor(queue, last) {
 function confirmation(queue, last) {
   const { label, step } = last.given;
   const number = queue.state.ids.indexOf(last.id) + 1;
-  const words = queue.nodes.once("last", [number, last.given, last.undone], () => {
-    const mode = queue.mode(label);
-    const what = label ? `✓ ${mode?.title ?? label}` : last.undone ? "Undone" : "Skipped";
+  const mode = queue.mode(label);
+  const words = queue.nodes.once("last", [number, last.given, last.undone, last.noted, mode], () => {
+    const what = label ? `✓ ${mode?.title ?? label}` : last.undone ? "Undone" : last.noted ? "✓ Noted" : "Skipped";
     return el(".confirmed", { "--colour": mode?.colour, title: last.question }, `Run ${number}: `, el("b", null, what), step !== null && `, turn ${step}`);
   });
   return [words, label && suggestionFor(queue, last)];
@@ -53,17 +53,18 @@ function refusal(queue) {
 /** @param {Queue} queue */
 export function status(queue) {
   const { state, nodes } = queue;
-  const [labelled, skipped] = [state.count(LABELLED), state.count(SKIPPED)];
+  const [labelled, noted, skipped] = [LABELLED, NOTED, SKIPPED].map((mark) => state.count(mark));
+  const counts = [(labelled > 0 || !state.open) && `${labelled} labelled`, (noted > 0 || state.open) && `${noted} noted`, skipped > 0 && `${skipped} skipped`];
   const unsaved = outbox.waiting.length + outbox.refused.length + state.drafts.size;
   const alarmed = unsaved > 0 && (queue.connection.stalled || outbox.refused.length > 0);
-  const progress = nodes.once("progress", [state.at, state.end, labelled, skipped, unsaved, alarmed], () =>
+  const progress = nodes.once("progress", [state.at, state.end, counts, unsaved, alarmed], () =>
     el(
       ".progress",
       null,
       state.id && el("b", null, `Run ${state.at + 1} of ${state.end}`),
-      el("span.quiet.grow", null, `${labelled} labelled`, skipped > 0 && `, ${skipped} skipped`),
+      el("span.quiet.grow", null, present(counts).join(", ")),
       el(`span.saving.${alarmed ? "alarmed" : "quiet"}`, null, unsaved ? `${unsaved} unsaved` : "All saved"),
-      el("progress", { value: labelled + skipped, max: state.end || 1, "aria-label": "Progress" }),
+      el("progress", { value: labelled + skipped + (state.open ? noted : 0), max: state.end || 1, "aria-label": "Progress" }),
     ),
   );
   const last = nodes.once("confirmation", [], () => el(".confirmation", { role: "status" }));

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from pages.components.mount import TRACE_STYLES, mount
 from pages.components.trace.records import ModeView
 from pages.components.trace.view import modes_view
+from react_core.records.filters import ENDED
 from react_core.records.label_set import RULE
 from react_core.records.studies import Study
 from react_core.services.lab import Lab
@@ -19,21 +20,36 @@ class LabelQueueProps(Record):
     rule: str
     modes: dict[str, list[ModeView]]
     """By the outcome of the run."""
+    revision: int
+    """Of the label set."""
+    may_add: bool
+    again: bool
+    """Whether these runs have labels that are to be looked at again."""
     run_ids: list[str]
     marks: dict[str, str]
-    """`labelled` or `skipped`, for each run that this person has dealt with."""
+    """`labelled`, `skipped` or `noted`, for each run that this person has dealt with."""
+    former: dict[str, str]
+    """The titles of modes that labels still have, but that are no longer offered."""
     now: int
     """The server's clock, in milliseconds."""
 
 
-def show_label_queue(lab: Lab, study: Study, run_ids: Sequence[str]) -> None:
+def offered_modes(study: Study) -> dict[str, list[ModeView]]:
+    return {outcome: modes_view(outcome, study.modes) for outcome in ENDED}
+
+
+def show_label_queue(lab: Lab, study: Study, run_ids: Sequence[str], *, again: bool = False) -> None:
     props = LabelQueueProps(
         study=study.name,
         annotator=lab.user,
         rule=RULE,
-        modes={outcome: modes_view(outcome, study.modes) for outcome in ("right", "wrong", "unscored")},
+        modes=offered_modes(study),
+        revision=study.revision,
+        may_add=lab.role == "owner",
+        again=again,
         run_ids=list(run_ids),
-        marks=my_marks(lab, study),
+        marks={} if again else my_marks(lab, study),
+        former={name: mode.title for name, mode in study.counted.items() if mode not in study.modes},
         now=round(time.time() * 1000),
     )
-    mount("label_queue", "label-queue", props, (*TRACE_STYLES, "label_queue/style.css"))
+    mount("label_queue", "review-queue" if again else "label-queue", props, (*TRACE_STYLES, "label_queue/style.css"))

@@ -1,7 +1,7 @@
 // What stands beside a run: its branches, its label, or a legend until it has either.
 
 import { button, el, present } from "../shared/dom.js";
-import { NO_LABEL, PAUSE_MS, modeButtons, turnAtFault, whyLink } from "../shared/labels.js";
+import { LONGEST_NOTE, NO_LABEL, PAUSE_MS, modeButtons, turnAtFault, whyLink } from "../shared/labels.js";
 import { allTurns } from "../trace/map.js";
 import { VERDICTS } from "../trace/turns.js";
 
@@ -86,11 +86,11 @@ export function labelPanel(column, keys) {
   const amend = (changes) => column.send({ type: "label", study, ...changes }, source);
   /** @param {{ id: string }} mode */
   const choose = ({ id }) => amend({ label: id === current().label ? null : id });
-  const { label, step, note } = current();
+  const { label, step, note, turn_notes: onTurns } = current();
   const kept = label ? "Saved" : note ? "Note saved. No label yet." : view.rule;
   const state = column.typing || unsent().length ? "Saving…" : kept;
   const details = () => {
-    const box = el("input", { value: note, placeholder: "Note", dir: "auto", "aria-label": "Note", maxLength: 10000 });
+    const box = el("textarea", { value: note, rows: 1, placeholder: "Note", dir: "auto", "aria-label": "Note", maxLength: LONGEST_NOTE });
     const sendNote = () => {
       if (!column.typing) return;
       clearTimeout(column.typing);
@@ -115,6 +115,9 @@ export function labelPanel(column, keys) {
       el("", null, modeButtons(modes, { label }, choose, { keys })),
     ),
     column.once("label-details", [run.id, study], details),
+    column.once("turn-notes", onTurns, () =>
+      onTurns.map(({ turn, quote, text }) => el(".turn-note", null, el("div", { dir: "auto" }, el("b", null, `Turn ${turn}: `), text, quote && el("q", null, quote)))),
+    ),
   );
 }
 

@@ -126,7 +126,9 @@ function listenForKeys(root) {
     const target = event.composedPath()[0];
     const typing = target instanceof Element && target.matches("input:not([type=checkbox]), textarea, select, [contenteditable]");
     const covered = root.querySelector("dialog[open]") || document.querySelector("[role=dialog]");
-    if (typing || covered || event.ctrlKey || event.metaKey || event.altKey || event.repeat) return;
+    // Enter on a link or a button is that one's own.
+    const taken = event.key === "Enter" && target instanceof Element && target.matches("a, button, summary");
+    if (typing || covered || taken || event.isComposing || event.ctrlKey || event.metaKey || event.altKey || event.repeat) return;
     const key = event.key.length === 1 ? event.key.toLowerCase() : event.key;
     const match = [...root.querySelectorAll("button")].find((each) => each.dataset.key === key);
     if (!match || match.disabled) return;

@@ -8,9 +8,10 @@ import { button, el } from "./dom.js";
 /** @import { LabelView, ModeView, RunView, TurnView } from "../generated" */
 
 /** @type {LabelView} */
-export const NO_LABEL = { label: null, step: null, note: "", secondary: [], skipped: false };
+export const NO_LABEL = { label: null, step: null, note: "", turn_notes: [], secondary: [], skipped: false };
 // A note is sent once the typing pauses, so that not every letter is a revision.
 export const PAUSE_MS = 600;
+export const LONGEST_NOTE = 10_000;
 
 // `keys` is off where several runs share the keyboard. `defined` puts each definition on its button.
 /**

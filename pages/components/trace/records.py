@@ -2,6 +2,7 @@
 
 from typing import Any, Literal
 
+from react_core.records.labels import TurnNote
 from react_core.trace import EditableField, Outcome, Record, Requirement, Role, Source
 
 PieceKind = Literal["", "ins", "del", "gold", "fact"]
@@ -156,6 +157,7 @@ class LabelView(Record):
     label: str | None
     step: int | None
     note: str
+    turn_notes: list[TurnNote]
     secondary: list[str]
     skipped: bool
 

@@ -224,7 +224,7 @@ def run_view(run: Run, whole: Collection[str] = ()) -> RunView:
     )
 
 
-def modes_view(outcome: str, among: Sequence[Mode] = ()) -> list[ModeView]:
+def modes_view(outcome: str, among: Sequence[Mode]) -> list[ModeView]:
     return [
         ModeView(**mode.model_dump(), fitting=mode.fits in (outcome, "any") or outcome == "unscored")
         for mode in modes_for(outcome, among)

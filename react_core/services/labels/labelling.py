@@ -20,7 +20,7 @@ from react_core.store.studies import STUDIES, marks_of, studies_holding
 from react_core.store.suggestions import suggestions_for
 from react_core.trace import now
 
-LONGEST_NOTE = 10_000
+LONGEST_NOTE, MOST_TURN_NOTES = 10_000, 100
 
 
 def check_label(lab: Lab, label: Label, run: RunRow, study: Study | None = None) -> None:
@@ -33,10 +33,13 @@ def check_label(lab: Lab, label: Label, run: RunRow, study: Study | None = None)
             raise LabError(f"There is no label {one_line(name, 40)!r}. {cure}")
     if run.outcome == "open":
         raise LabError("This run has not ended. Run it to the end, then label it.")
-    is_opening = label.step == 0 and load_run(lab.db, run.id).has_opening
-    if label.step is not None and not (is_opening or 1 <= label.step <= run.turns):
-        raise LabError(f"This run has no turn {label.step}. Choose one from 1 to {run.turns}.")
-    if len(label.note) > LONGEST_NOTE:
+    for turn in {label.step, *(note.turn for note in label.turn_notes)}:
+        is_opening = turn == 0 and load_run(lab.db, run.id).has_opening
+        if turn is not None and not (is_opening or 1 <= turn <= run.turns):
+            raise LabError(f"This run has no turn {turn}. Choose one from 1 to {run.turns}.")
+    if len(label.turn_notes) > MOST_TURN_NOTES:
+        raise LabError(f"A run's turns can hold {MOST_TURN_NOTES} of your notes. Delete some.")
+    if any(len(text) > LONGEST_NOTE for text in (label.note, *(note.text for note in label.turn_notes))):
         raise LabError(f"The note is longer than {LONGEST_NOTE:,} characters. Shorten it.")
 
 
@@ -91,11 +94,14 @@ def amend_label(
     """Stores a revision of this person's label that keeps whatever `changes` does not name.
 
     `set_revision` among them says that the label was chosen, or confirmed, under that revision of the study's set.
+    Each of their `turn_notes` replaces the one with its id, so that two tabs lose none. With no text it deletes it.
     """
     before = my_labels(lab, [run_id], study, as_given=True).get(run_id)
     before = before or Label(run_id=run_id, annotator=lab.user, label=None, study=study)
     given = {name: changes[name] for name in TYPED_FIELDS if name in changes}
     label = Label.model_validate(before.model_dump() | given | {"id": label_id, "created_at": made_at or now()})
+    notes = {each.id: each for each in (*before.turn_notes, *label.turn_notes)}
+    label = label.but(turn_notes=tuple(each for each in notes.values() if each.text.strip()))
     label = keeping_given(STUDIES.get(lab.db, study) or default_set(), before, label)
     if changes.get("set_revision"):
         label = label.but(label=given.get("label", label.label), set_revision=max(1, changes["set_revision"]))
@@ -125,7 +131,7 @@ def places_for(lab: Lab, run_id: str) -> list[LabelSlot]:
     studies = [study for study in reversed(STUDIES.all(lab.db).values()) if study.name in holding] if holding else []
     given = labels_of(lab.db, [run_id]).get(run_id, ())
     mine = {each.study: each for each in given if same_person(each.annotator, lab.user) and not each.adjudication}
-    said = {name: each.created_at for name, each in mine.items() if each.label or each.note or each.step is not None}
+    said = {name: each.created_at for name, each in mine.items() if each.label or each.notes or each.step is not None}
     places = [*(LabelSlot(study, mine.get(study.name)) for study in studies), LabelSlot(None, mine.get(""))]
     return sorted(places, key=lambda place: said.get(place.name, ""), reverse=True)
 

@@ -3,17 +3,22 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from itertools import count
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from react_core.common.errors import LabError, one_line
-from react_core.records.filters import RunFilter, RunRow
+from react_core.records.filters import ENDED, RunFilter, RunRow, metadata_title
 from react_core.records.label_set import Mode, modes
-from react_core.records.studies import AnnotatorProgress, Member, Stratum, Study
+from react_core.records.set_revisions import LabelSet, SetChange
+from react_core.records.studies import AnnotatorProgress, Member, Stratum, Study, StudyFilter
 from react_core.services.lab import LONGEST_NAME, Lab, check_name
-from react_core.services.labels.label_sets import follow_file
+from react_core.services.labels.label_sets import follow_file, lab_set
+from react_core.services.runs.queries import allowed
 from react_core.services.runs.recordings import RECORDED_BATCH
+from react_core.store.blindness import others_have_labelled
+from react_core.store.hints import note_hints
 from react_core.store.listing import count_by, count_runs, each_run, list_runs
-from react_core.store.studies import STUDIES, members, progress_by_annotator, put_study, studies_holding
+from react_core.store.studies import STUDIES, members, progress_by_annotator, put_study, studies_holding, study_called
+from react_core.styles.catalog import style_title
 from react_core.trace import stable_id
 
 PAPER_SIZE = 50
@@ -23,7 +28,17 @@ T = TypeVar("T")
 
 
 def _eligible(batches: Sequence[str]) -> RunFilter:
-    return RunFilter(batch=batches, outcome=("right", "wrong", "unscored"), touched=False)
+    return RunFilter(batch=batches, outcome=ENDED, touched=False)
+
+
+def drawable(lab: Lab, only: RunFilter) -> RunFilter:
+    """Those of the runs that a study takes. Standard runs have nothing to read, so they come only when asked for."""
+    ended = [outcome for outcome in ENDED if outcome in (only.outcome or ENDED)]
+    only = replace(only, outcome=ended or ["none"], touched=False)
+    if only.style or only.id:
+        return only
+    styles = {style for (style,) in count_by(lab.db, allowed(lab, only), "style")}
+    return replace(only, style=sorted(styles - {"standard"})) if "standard" in styles else only
 
 
 def _shuffled(items: Iterable[T], *seed: object) -> list[T]:
@@ -37,9 +52,9 @@ def _identity(row: RunRow) -> tuple[str, ...]:
     return (stable_id(*content, row.answer, row.turns), row.batch or "", row.id)
 
 
-def _draw_sample(lab: Lab, study: Study, styles: Sequence[str] = ()) -> tuple[Study, list[Member]]:
+def _draw_sample(lab: Lab, study: Study, only: RunFilter) -> tuple[Study, list[Member]]:
     pools: dict[tuple[str, str], list[tuple[str, ...]]] = {}
-    for row in each_run(lab.db, replace(_eligible(study.batches), style=styles)):
+    for row in each_run(lab.db, only):
         # A person's verdict changes such a run's outcome, and must not change its stratum.
         outcome = "unscored" if row.scorer is None else row.outcome
         pools.setdefault((row.style, outcome), []).append(_identity(row))
@@ -57,8 +72,6 @@ def _empty_study(lab: Lab, name: str, batches: Sequence[str], size: int | None, 
     lab.require_owner("make a study")
     if not batches:
         raise LabError("A study needs runs. Choose at least one batch.")
-    if size is not None and size < 1:
-        raise LabError("A study needs at least one run from each stratum. Choose a larger size.")
     for batch in batches:
         if not list_runs(lab.db, _eligible([batch]), limit=1):
             cure = "Choose another, or run or import some."
@@ -67,27 +80,82 @@ def _empty_study(lab: Lab, name: str, batches: Sequence[str], size: int | None, 
     return Study(name=check_name(name, "A study"), batches=tuple(batches), seed=seed, size=size, modes=label_set)
 
 
-def create_study(
+def create_study(lab: Lab, name: str, batches: Sequence[str], **settings: Any) -> Study:
+    """`draw_study`, from whole batches."""
+    _empty_study(lab, name, batches, None, DEFAULT_SEED)
+    return draw_study(lab, name, RunFilter(batch=batches), **settings)
+
+
+def draw_study(
     lab: Lab,
     name: str,
-    batches: Sequence[str],
+    only: RunFilter,
     *,
     size: int | None = PAPER_SIZE,
     seed: int = DEFAULT_SEED,
+    label_set: LabelSet | None = None,
     show_suggestions: bool = False,
 ) -> Study:
-    """Draws `size` right, wrong and unscored runs of each style, or all of them where there are fewer."""
-    study, sample = _draw_sample(
-        lab, _empty_study(lab, name, batches, size, seed).but(show_suggestions=show_suggestions)
+    """Draws `size` right, wrong and unscored runs of each style, or all of them where there are fewer.
+
+    A filter that names runs takes just those. The modes are those that `label_set` offers, or else the lab's.
+    """
+    lab.require_owner("make a study")
+    if size is not None and size < 1:
+        raise LabError("A study needs at least one run from each stratum. Choose a larger size.")
+    pool = drawable(lab, only)
+    found = {batch for (batch,) in count_by(lab.db, pool, "batch")}
+    if not found:
+        raise LabError("None of these runs can be studied, since each is unfinished or edited. Choose others.")
+    kept = {name: getattr(only, name) for name in ("text", "style", "model", "label", "metadata")}
+    by_labels = bool(only.label or only.text.strip())
+    outcomes = pool.outcome if only.outcome else ()
+    offered = tuple(modes().values()) if label_set is None else label_set.modes
+    study = Study(
+        name=check_name(name, "A study"),
+        batches=tuple(filter(None, only.batch or sorted(found, key=str))),
+        seed=seed,
+        size=None if only.id else size,
+        modes=offered,
+        # As a change, since another study's modes may be reworded ones of the lab's.
+        changes=(SetChange(kind="add", after=offered, by=lab.user),) if label_set and offered else (),
+        show_suggestions=show_suggestions,
+        filter=StudyFilter(**kept, outcome=tuple(outcomes), viewer=only.viewer * by_labels, loose=None in found),
+        picked=bool(only.id),
     )
+    study, sample = _draw_sample(lab, study, pool)
     if not put_study(lab.db, study, sample, lab.user):
         raise LabError(f"There is already a study named {study.name!r}. Choose another name.")
+    if any(only.label) and not only.viewer and others_have_labelled(lab.db, lab.user):
+        note_hints(lab.db, lab.user, [run_id for run_id, _ in sample])
     return study
+
+
+def filter_in_words(study: Study, label_set: LabelSet | None = None) -> str:
+    """Empty for a study of whole batches. `label_set` is the lab's, which has the labels' titles."""
+    only, known = study.filter, label_set or study
+    choices = [
+        map(style_title, only.style),
+        only.model,
+        only.outcome,
+        (f"labelled {known.mode(name).title}" if name else "with no settled label" for name in only.label),
+        *([metadata_title(key, value) for of, value in only.metadata if of == key] for key in dict(only.metadata)),
+        [f"holding “{one_line(only.text, 80)}”"] if only.text.strip() else [],
+    ]
+    return ", ".join(filter(None, map(" or ".join, choices)))
+
+
+def drawn_in_words(lab: Lab, study: Study) -> str:
+    source = ", ".join([*study.batches, *["runs in no batch"] * study.filter.loose])
+    if study.picked:
+        return f"Picked by hand from {source}, and not drawn at random"
+    within = filter_in_words(study, lab_set(lab) if study.filter.label else None)
+    return f"From {source}{f' ({within})' if within else ''}, with seed {study.seed}"
 
 
 def pack_study(lab: Lab, name: str, batch: str, label_set: Sequence[Mode]) -> Study:
     """All of a pack's runs, under its authors' label set. Drawn again if runs have come back since."""
-    study, sample = _draw_sample(lab, _empty_study(lab, name, [batch], PAPER_SIZE, DEFAULT_SEED))
+    study, sample = _draw_sample(lab, _empty_study(lab, name, [batch], PAPER_SIZE, DEFAULT_SEED), _eligible([batch]))
     study, stored = study.but(modes=tuple(label_set)), STUDIES.get(lab.db, name)
     if stored and not {mode.id for mode in label_set} <= stored.known.keys():
         raise LabError(f"The pack's labels need the name {name!r}, which another study has. Delete that study.")
@@ -104,26 +172,27 @@ def studies(lab: Lab) -> dict[str, Study]:
 def opening_study(lab: Lab) -> Study | None:
     """The newest study that a person made. With none, one of the recordings, which anyone's visit may make."""
     known = studies(lab)
-    if made := [study for study in known.values() if study.size or study.whole_batch]:
+    if made := [study for study in known.values() if not study.is_built_in]:
         return made[-1]
     if STARTER_STUDY not in known:
         empty = Study(
             name=STARTER_STUDY, batches=(RECORDED_BATCH,), seed=DEFAULT_SEED, size=None, modes=tuple(modes().values())
         )
-        study, sample = _draw_sample(lab, empty, ("cot", "react"))
+        study, sample = _draw_sample(lab, empty, replace(_eligible(empty.batches), style=("cot", "react")))
         if sample:
             put_study(lab.db, study, sample, lab.user)
     return STUDIES.get(lab.db, STARTER_STUDY)
 
 
 def study_named(lab: Lab, name: str) -> Study:
-    if (study := STUDIES.get(lab.db, name)) is None:
+    """A name that it has had will do."""
+    if (study := study_called(lab.db, name)) is None:
         raise LabError(f"There is no study {one_line(name, 80)!r}. Choose another, or make one on the Label page.")
     return study
 
 
 def batch_sizes(lab: Lab) -> dict[str, int]:
-    """How many runs a study could draw from each batch."""
+    """How many runs a study could draw from each batch, Standard ones included."""
     counts = count_by(lab.db, _eligible(()), "batch")
     return dict(sorted((batch, runs) for (batch,), runs in counts.items() if batch is not None))
 
@@ -133,27 +202,31 @@ def _with_new_runs(lab: Lab, study: Study) -> Study:
     batches = study.batches
     study = follow_file(lab, study).but(batches=batches)
     places = {run_id: place for place, (run_id, _) in enumerate(members(lab.db, study.name))}
-    if len(places) == study.sampled == count_runs(lab.db, _eligible(study.batches)):
+    # Standard runs that it has once drawn stay.
+    has_standard = any(stratum.style == "standard" for stratum in study.strata)
+    only = _eligible(batches) if has_standard else drawable(lab, RunFilter(batch=batches))
+    if len(places) == study.sampled == count_runs(lab.db, only):
         STUDIES.update(lab.db, study.name, lambda stored: stored.but(batches=batches))
         return study
-    study, sample = _draw_sample(lab, study)
+    study, sample = _draw_sample(lab, study, only)
     sample.sort(key=lambda member: places.get(member[0], len(places)))
     put_study(lab.db, study, sample, lab.user, replace=True)
     return study
 
 
 def whole_batch_study(lab: Lab, batch: str) -> Study:
-    """The study of every run in the batch, made on first use."""
+    """The study of every run in the batch that has something to read, made on first use."""
     fresh = _empty_study(lab, "All", [batch], None, DEFAULT_SEED).but(whole_batch=True)
+    only = drawable(lab, RunFilter(batch=[batch]))
     for number in count(1):
         # Found by a member, since the batch may have been renamed.
-        holding = studies_holding(lab.db, list_runs(lab.db, _eligible([batch]), limit=1)[0].id)
+        holding = studies_holding(lab.db, list_runs(lab.db, only, limit=1)[0].id)
         made = [study for study in studies(lab).values() if study.whole_batch]
         for study in made:
             if study.name in holding or (study.batches == (batch,) and _still_of(lab, study, batch)):
                 return _with_new_runs(lab, study.but(batches=(batch,)))
         name = f"All of {batch}"[: LONGEST_NAME - 6].strip() + (f" ({number})" if number > 1 else "")
-        study, sample = _draw_sample(lab, fresh.but(name=name))
+        study, sample = _draw_sample(lab, fresh.but(name=name), only)
         if put_study(lab.db, study, sample, lab.user):
             break
     return study

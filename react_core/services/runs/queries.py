@@ -12,7 +12,7 @@ from react_core.trace import Run
 
 
 def allowed(lab: Lab, only: RunFilter) -> RunFilter:
-    return only if lab.role == "owner" else replace(only, blind=True, viewer="")
+    return only if lab.role == "owner" else replace(only, blind=True, viewer="", searcher=lab.user)
 
 
 def find_run(lab: Lab, run_id: str) -> Run | None:

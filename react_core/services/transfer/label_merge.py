@@ -26,7 +26,7 @@ from react_core.store.annotators import known_as
 from react_core.store.hints import hinted_runs
 from react_core.store.labels import labels_of
 from react_core.store.listing import list_runs
-from react_core.store.studies import STUDIES, studies_holding
+from react_core.store.studies import STUDIES, studies_holding, study_called
 from react_core.trace import stable_id
 
 _OUTCOMES = {
@@ -206,7 +206,7 @@ class Merge:
     def _read(self, row: Row) -> tuple[RunRow, Label, ExportedRevision | None, list[Label]] | None:
         """The run, the row's label, what it was exported from, and that label's history. None for a blank row."""
         fields, revision = label_rows.fields_in(row, self._label_ids), label_rows.revision_in(row)
-        if not (fields["label"] or fields.get("skipped") or revision):
+        if not (revision or any(map(fields.get, ("label", "skipped", "note", "turn_notes")))):
             return None
         run = self._run(fields["run_id"], revision)
         stored = labels_of(self.lab.db, [run.id], history=True).get(run.id, [])
@@ -214,6 +214,10 @@ class Merge:
         name = check_name(fields.get("annotator") or self.annotator, "An annotator")
         with checked():
             label = Label.model_validate(fields | {"run_id": run.id, "annotator": name})
+        if label.study and label.study not in self._studies and (renamed := study_called(self.lab.db, label.study)):
+            is_untouched = revision and revision.digest == digest(label)
+            label = label.but(study=renamed.name)
+            revision = replace(revision, digest=digest(label)) if revision and is_untouched else revision
         if revision and revision.run_id == fields["run_id"] != run.id:
             is_untouched = revision.digest == digest(label.but(run_id=revision.run_id))
             revision = replace(revision, run_id=run.id, digest=digest(label) if is_untouched else revision.digest)
@@ -227,10 +231,11 @@ class Merge:
         if not (revision or label.study):
             label = label.but(study=self._study_for(label, history))
         history = [each for each in history if _slot(each) == _slot(label)]
-        if not (revision or history or label.label or label.skipped):
+        if not (revision or history or label.label or label.skipped or label.notes):
             return None
         # What the sheet does not say stays as the person last left it.
-        said = {name for name in EDITABLE_FIELDS if fields.get(name) or (revision and name in fields)} | {"label"}
+        said = {name for name in EDITABLE_FIELDS if fields.get(name) or (revision and name in fields)}
+        said |= {"label"} if revision or label.skipped else set()
         said |= {"step"} if label.step == 0 else set()
         kept = {name: getattr(history[-1], name) for name in EDITABLE_FIELDS if history and name not in said}
         label = label.but(**kept)

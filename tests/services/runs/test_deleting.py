@@ -61,9 +61,9 @@ def test_a_run_outside_the_sample_leaves_the_population(lab, kept):
 
 def test_a_study_that_an_earlier_release_shrank_is_counted_anew(lab, kept):
     with lab.db.write() as connection:
-        recount_studies(connection)
+        recount_studies(lab.db, connection)
     assert strata(lab) == [("right", 4, 4), ("wrong", 20, 10)]
     with lab.db.write() as connection:
         connection.execute(delete(schema.runs).where(schema.runs.c.batch == "goes"))
-        recount_studies(connection)
+        recount_studies(lab.db, connection)
     assert strata(lab) == [("wrong", 12, len(kept))]

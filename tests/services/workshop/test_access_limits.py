@@ -52,13 +52,15 @@ OPEN = {
     "exports": "in_batch",
     "failure_modes": "scope_named reveal",
     "jobs": "submit job_status stop",
-    "label_sets": "lab_set runs_to_review waiting_reviews",
+    "label_sets": "lab_set my_counts runs_to_review waiting_reviews",
     "labelling": """check_label save_labels save_study_label amend_label places_for my_labels my_marks
         reveal_suggestions""",
     "lesson_labels": "lesson_study labels_shown gathered",
     "lesson_scores": "recorded_scores",
     "lesson_progress": "run_named is_newcomer my_answers note_answer answer_check reach_goal start_over",
     "metadata": "metadata_keys metadata_values check_grouping conditions_in",
+    "mode_naming": "proposal_for groups_to_name naming_key",
+    "notes": "notes_on grouped_notes label_from_notes my_saturation",
     "prices": "price_of",
     "changes": "check_topics current_states subscribe",
     "queries": "allowed find_run load_run load_runs list_runs count_runs count_by batch_names results_version",
@@ -70,7 +72,7 @@ OPEN = {
     "settings": "chosen_model chosen_wiki set_playing task_settings environment_in",
     "signing": "sign read_signed",
     "stepping": "model_for new_run begin take_turn run_on go",
-    "studies": "opening_study study_run_ids studies study_named batch_sizes progress",
+    "studies": "opening_study study_run_ids studies study_named batch_sizes progress drawable drawn_in_words",
     "suggesting": "sources_for reasons_given runs_left_for rule_suggestions study_agreements",
 }
 
