@@ -1,99 +1,110 @@
 """How often a diagnosis finds a planted fault, beside the read-only rules: `python -m benchmarks.diagnosis`.
 
-It needs `react-lab fetch local-model` and about two hours of CPU. Forks are kept in diagnosis-benchmark.db under
-REACT_LAB_HOME, so it resumes where it was stopped.
+It needs `react-lab fetch local-model` and about an hour. Forks are kept in diagnosis-benchmark.db under REACT_LAB_HOME,
+so it resumes where it was stopped.
 """
 
 import os
-from collections.abc import Iterator
+import tomllib
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import cycle
+from itertools import islice, zip_longest
+from pathlib import Path
 
-from benchmarks.planted_faults import Case
+from benchmarks.planted_faults import Case, Fault
 from react_core.analysis import rules
 from react_core.analysis.intervals import wilson
 from react_core.common.paths import home, make_folder
 from react_core.common.progress import SILENT
-from react_core.diagnosis.records import DiagnosisRequest
-from react_core.diagnosis.verdict import verdict
-from react_core.records.filters import RunFilter
+from react_core.diagnosis.procedure import plan
+from react_core.diagnosis.records import LABEL_OF, DiagnosisRequest, Kind
+from react_core.diagnosis.verdict import Verdict, verdict
+from react_core.records.labels import Suggestion
 from react_core.services.diagnosis.diagnosing import TrialRunner, diagnose
 from react_core.services.lab import Lab, open_lab
+from react_core.services.runs.recordings import RECORDED_BATCH
 from react_core.services.runs.stepping import model_for
-from react_core.store.listing import list_runs
-from react_core.store.runs import add_run, load_runs
-from react_core.trace import Run
+from react_core.store.runs import add_run, load_run
+from react_core.trace import Run, stable_id
 
-SAMPLES, BUDGET = 3, 45
-TURNS = {
-    "search_error": (2, 1, 2, 1),
-    "reasoning_loop": (2, 3, 2, 3),
-    "format_error": (2, 3, 1, 2),
-    None: (3, 3, 3, 3),
+BUDGET = 30
+MENDED_BY: dict[str, tuple[Kind, ...]] = {
+    "missing_page": ("page",),
+    "loop": ("nudge",),
+    "misspelling": ("tolerant",),
+    "false_observation": ("correct", "withhold"),
+    "misleading_observation": ("correct", "withhold"),
+    "wrong_thought": ("rethink",),
 }
-Answer = tuple[str | None, int | None]
 
 
 @dataclass(frozen=True)
 class Result:
-    planted: Answer
-    diagnosed: Answer
-    ruled: Answer
+    fault: Fault
+    ruled: Suggestion
+    planned: Verdict
+    found: Verdict
     calls: int
 
+    def named_by(self, found: Verdict) -> bool:
+        """It has to name the very repair, where the rules need only its label."""
+        repair = found.cell and found.cell.repair
+        return bool(repair and repair.kind in MENDED_BY[self.fault.kind] and found.step == self.fault.turn)
 
-def originals(lab: Lab) -> list[Run]:
-    """Recorded bridge questions that the model got right in three turns, by opening two pages."""
-    only = RunFilter(recorded=True, dataset=["starter"], style=["react"], outcome=["right"], purpose=["batch"])
-    runs = load_runs(lab.db, (row.id for row in list_runs(lab.db, only, limit=100)))
-    plain = [run for run in runs if len(run.steps) == 3 and all(step.tool_calls[0].source for step in run.steps[:2])]
-    return sorted((run for run in plain if run.question.kind == "bridge"), key=lambda run: run.question.index or 0)
+    @property
+    def by_rules(self) -> bool:
+        return (self.ruled.label, self.ruled.step) == (LABEL_OF[MENDED_BY[self.fault.kind][0]], self.fault.turn)
+
+
+def _failing(lab: Lab, faults: Sequence[Fault]) -> Iterator[tuple[Case, Run]]:
+    for fault in faults:
+        original = load_run(lab.db, stable_id(RECORDED_BATCH, "starter", fault.question, "react"))
+        case = Case(original, fault, model_for(lab, original.setup.model))
+        if (run := case.planted_run()).outcome == "wrong":
+            yield case, run
+        else:
+            print(f"Question {fault.question} survived {fault.kind}.", flush=True)
 
 
 def planted_cases(lab: Lab) -> Iterator[tuple[Case, Run]]:
     """The kinds take turns, so that a part of the benchmark is balanced too."""
-    runs = originals(lab)
-    queue = cycle(runs)
-    for turns in zip(*TURNS.values(), strict=True):
-        for fault, turn in zip(TURNS, turns, strict=True):
-            for _ in runs:
-                original = next(queue)
-                case = Case(original, fault, turn, model_for(lab, original.setup.model))
-                if (run := case.planted_run()).outcome == "wrong":
-                    yield case, run
-                    break
-                print(
-                    f"question {original.question.index} survived {fault} at turn {turn}; taking the next", flush=True
-                )
+    kinds = tomllib.loads(Path(__file__).with_name("planted_faults.toml").read_text("utf-8"))
+    groups = (
+        islice(_failing(lab, [Fault(kind=kind, **each) for each in group["cases"]]), group["needed"])
+        for kind, group in kinds.items()
+    )
+    return (each for row in zip_longest(*groups) for each in row if each)
 
 
 def measure(lab: Lab, case: Case, run: Run) -> Result:
     add_run(lab.db, run)
     runner = TrialRunner(lab, SILENT, case, BUDGET)
     runner.open_environment = lambda _: case
-    diagnosis = diagnose(lab, run.id, DiagnosisRequest(model=case.spec, samples=SAMPLES, budget=BUDGET), runner=runner)
-    found, ruled = verdict(diagnosis), rules.suggest(run)
-    # More turns is a cause too, though it has no label.
-    label = found.label or ("turn_limit" if found.causes else None)
-    result = Result((case.fault, case.turn), (label, found.step), (ruled.label, ruled.step), diagnosis.calls)
-    print(f"question {run.question.index}: {result}\n  {found.sentence}", flush=True)
-    return result
-
-
-def share(hits: list[bool]) -> str:
-    low, high = wilson(sum(hits), len(hits))
-    return f"{sum(hits)} of {len(hits)} ({low:.0%} to {high:.0%})"
+    request = DiagnosisRequest(model=case.spec, budget=BUDGET)
+    diagnosis = diagnose(lab, run.id, request, runner=runner)
+    found, fault = verdict(diagnosis), case.fault
+    print(f"{fault.kind} at turn {fault.turn} of question {fault.question}, {diagnosis.calls} calls:")
+    print(f"  {found.account} ({found.forks}) {found.sentence}", flush=True)
+    return Result(fault, rules.suggest(run), verdict(plan(run, request)), found, diagnosis.calls)
 
 
 def summarise(results: list[Result]) -> None:
-    faulty = [result for result in results if result.planted[0]]
-    clean = [result for result in results if not result.planted[0]]
-    print("| | Right kind | Right kind and turn | False alarms |\n|---|---|---|---|")
-    for name, field in (("Diagnosis", "diagnosed"), ("Rules", "ruled")):
-        kind = share([getattr(result, field)[0] == result.planted[0] for result in faulty])
-        both = share([getattr(result, field) == result.planted for result in faulty])
-        print(f"| {name} | {kind} | {both} | {share([getattr(result, field)[0] is not None for result in clean])} |")
-    print(f"{sum(result.calls for result in results)} calls for {len(results)} cases.")
+    def row(name: str, hit: Callable[[Result], bool], said: Callable[[Result], object]) -> None:
+        kinds = [[hit(each) for each in results if each.fault.kind == kind] for kind in MENDED_BY]
+        hits, cases = sum(map(sum, kinds)), sum(map(len, kinds))
+        low, high = wilson(hits, cases)
+        slips = [bool(said(each)) for each in results if each.fault.kind not in MENDED_BY]
+        wrong = sum(bool(said(each)) and not hit(each) for each in results if each.fault.kind in MENDED_BY)
+        cells = [*(f"{sum(each)}/{len(each)}" for each in kinds), f"{hits}/{cases} ({low:.0%} to {high:.0%})"]
+        print(f"| {name} | {' | '.join(cells)} | {wrong} | {sum(slips)}/{len(slips)} |")
+
+    print(f"| Kind and turn | {' | '.join(MENDED_BY)} | All | Wrong | False alarms |")
+    row("Rules", lambda each: each.by_rules, lambda each: each.ruled.label)
+    row("Before any fork", lambda each: each.named_by(each.planned), lambda each: each.planned.step)
+    row("Diagnosis", lambda each: each.named_by(each.found), lambda each: each.found.step)
+    row("Confirmed", lambda each: bool(each.found.causes) and each.named_by(each.found), lambda each: each.found.causes)
+    calls = [each.calls for each in results]
+    print(f"{sum(calls) / len(calls):.1f} calls a case, and {max(calls)} at most.")
 
 
 def main() -> None:

@@ -5,12 +5,16 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 
 from react_core.analysis.intervals import Interval
-from react_core.diagnosis.records import DiagnosisRequest, Kind, Round
+from react_core.diagnosis.records import Cell, DiagnosisRequest, Kind
 from react_core.trace import Record
 
 _RESAMPLES = 2000
 _WITH: dict[Kind, str] = {
     "page": "With a missing supporting paragraph supplied",
+    "correct": "With a doubtful observation corrected",
+    "withhold": "With a doubtful observation withheld",
+    "rethink": "With a doubtful thought taken again",
+    "verify": "With guessing forbidden",
     "nudge": "With a nudge in place of the first repeat",
     "remind": "With the facts that were seen shown again",
     "facts": "With the supporting facts supplied",
@@ -54,14 +58,13 @@ class BatchEffects(Record):
     effects: tuple[RepairEffect, ...]
 
 
-def effect_of(
-    kind: Kind, scores: Mapping[str, Sequence[int]], rounds: Sequence[tuple[str, Round]], holding_answer: int
-) -> RepairEffect:
+def effect_of(kind: Kind, scores: Mapping[str, Sequence[int]], cells: Sequence[tuple[str, Cell]]) -> RepairEffect:
     """`scores` gives each question's right runs and all its runs. Questions are resampled, not runs."""
     place = {question: number for number, question in enumerate(scores)}
     table = np.array([(right, right, right, 0, runs) for right, runs in scores.values()], float)
-    for question, tried in rounds:
-        table[place[question], 1:4] += tried.repair.share, tried.control.share, tried.repair.share - tried.control.share
+    for question, cell in cells:
+        repaired_share, control_share = cell.arm("repair").share, cell.arm("control").share
+        table[place[question], 1:4] += repaired_share, control_share, repaired_share - control_share
     rows, counts = np.unique(table, axis=0, return_counts=True)
     sums = np.random.default_rng(0).multinomial(len(table), counts / len(table), _RESAMPLES) @ rows
     lows, highs = np.quantile(sums[:, :4] / sums[:, 4:], [0.025, 0.975], axis=0)
@@ -70,4 +73,5 @@ def effect_of(
         EffectSize(value=value, interval=(low, high)) for value, low, high in zip(values, lows, highs, strict=True)
     )
     shares = {"before": before, "repaired": repaired, "control": control, "gain": gain}
-    return RepairEffect(kind=kind, tried=len(rounds), holding_answer=holding_answer, **shares)
+    holding = sum(cell.repair.holds_answer for _, cell in cells)
+    return RepairEffect(kind=kind, tried=len(cells), holding_answer=holding, **shares)

@@ -1,18 +1,38 @@
 """What a diagnosis tried and what came of it."""
 
-from typing import Literal
+from collections.abc import Sequence
+from typing import Any, Literal
 
-from pydantic import Field
+from pydantic import Field, model_validator
 
+from react_core.diagnosis.rounds import from_rounds
+from react_core.records.labels import Suggestion
 from react_core.trace import ModelSpec, Record, now, stable_id
 
-Kind = Literal["page", "nudge", "remind", "facts", "tolerant", "turns", "own", "corrupt"]
+Kind = Literal[
+    "page",
+    "correct",
+    "withhold",
+    "rethink",
+    "remind",
+    "verify",
+    "nudge",
+    "facts",
+    "tolerant",
+    "turns",
+    "own",
+    "corrupt",
+]
 ArmName = Literal["repair", "control", "placebo"]
 
 LABEL_OF: dict[Kind, str] = {
     "page": "search_error",
-    "nudge": "reasoning_loop",
+    "correct": "search_error",
+    "withhold": "search_error",
+    "rethink": "reasoning_error",
     "remind": "reasoning_error",
+    "verify": "hallucination",
+    "nudge": "reasoning_loop",
     "facts": "hallucination",
     "tolerant": "format_error",
 }
@@ -20,8 +40,12 @@ LABEL_OF: dict[Kind, str] = {
 
 TITLE_OF: dict[Kind, str] = {
     "page": "Supply the page",
-    "nudge": "Nudge out of the repeat",
+    "correct": "Correct the observation",
+    "withhold": "Withhold the observation",
+    "rethink": "Think again",
     "remind": "Show the facts again",
+    "verify": "Forbid a guess",
+    "nudge": "Nudge out of the repeat",
     "facts": "Give the facts",
     "tolerant": "Read the action tolerantly",
     "turns": "Allow more turns",
@@ -43,8 +67,13 @@ class Repair(Record):
 
     @property
     def turn_at_fault(self) -> int:
-        """A reminder comes just before the turn that misused the facts."""
-        return self.turn + (self.kind == "remind")
+        """Advice comes just before the turn that needed it."""
+        return self.turn + (self.kind in ("remind", "verify"))
+
+    @property
+    def position(self) -> tuple[int, int]:
+        """How far its control follows the run: the turn, and its thought, action or observation."""
+        return self.turn, {"rethink": 0, "facts": 0, "tolerant": 1}.get(self.kind, 2)
 
 
 class Trial(Record):
@@ -75,39 +104,33 @@ class TrialArm(Record):
         """No model was asked, so there is just one way for it to go."""
         return bool(self.trials) and not any(trial.calls for trial in self.trials)
 
-    def plus(self, other: "TrialArm") -> "TrialArm":
-        return self if self.deterministic else TrialArm(trials=self.trials + other.trials)
-
-
-class Round(Record):
-    samples: int = 0
-    repair: TrialArm = TrialArm()
-    control: TrialArm = TrialArm()
-    placebo: TrialArm = TrialArm()
-
-    def plus(self, other: "Round") -> "Round":
-        return Round(
-            samples=self.samples + other.samples,
-            repair=self.repair.plus(other.repair),
-            control=self.control.plus(other.control),
-            placebo=self.placebo.plus(other.placebo),
-        )
-
-    @property
-    def trials(self) -> tuple[Trial, ...]:
-        return self.repair.trials + self.control.trials + self.placebo.trials
+    def plus(self, trials: Sequence[Trial]) -> "TrialArm":
+        return self if self.deterministic else TrialArm(trials=(*self.trials, *trials))
 
 
 class Cell(Record):
+    """A repair, and the forks that have tested it, in the order in which they were drawn."""
+
     repair: Repair
-    screen: Round | None = None
-    """None until it has been tried."""
-    fresh: Round | None = None
-    """Samples drawn after the cell was picked. Only these can confirm it."""
+    sign: str = ""
+    """What in the trace points to it."""
+    weight: float = 1.0
+    """Its share of the diagnosis's chance of a false confirmation."""
+    arms: dict[ArmName, TrialArm] = Field(default_factory=dict)
+    fixed_p: float | None = None
+    """Only in a cell from the first release, which keeps the result of the test that it was sampled for."""
+
+    @model_validator(mode="before")
+    @classmethod
+    def _upgraded(cls, stored: Any) -> Any:
+        return from_rounds(stored) if isinstance(stored, dict) and stored.get("screen") else stored
+
+    def arm(self, name: ArmName) -> TrialArm:
+        return self.arms.get(name) or TrialArm()
 
     @property
     def trials(self) -> tuple[Trial, ...]:
-        return tuple(trial for each in (self.screen, self.fresh) if each for trial in each.trials)
+        return tuple(trial for arm in self.arms.values() for trial in arm.trials)
 
 
 class DiagnosisRequest(Record):
@@ -127,6 +150,8 @@ class Diagnosis(Record):
     cells: tuple[Cell, ...] = ()
     """Likeliest first."""
     not_tried: tuple[str, ...] = ()
+    suggested: Suggestion | None = None
+    """By the rules."""
     near_miss: str | None = None
     reverse: bool = False
     """The run was right, and the question is whether it needed what it saw."""

@@ -1,37 +1,95 @@
-"""When a difference between a repair and its control counts. docs/diagnosis.md gives the reasons."""
+"""When a difference between a repair and its control counts. docs/diagnosis.md gives the reasons.
 
-from math import comb
+The test is an e-process on pairs of forks (Turner, Ly and Grünwald, 2024), so it holds whenever sampling stops.
+"""
 
-from react_core.diagnosis.records import Cell, Round, TrialArm
+from collections.abc import Sequence
+from itertools import repeat
+from math import prod
+
+from react_core.diagnosis.records import ArmName, Cell, TrialArm
 
 LEVEL = 0.05
+FEWEST_SAMPLES = 3
 _LEAD = 1 / 3
+_BETS = {(0.97, 0.03): 0.4, (0.75, 0.03): 0.3, (0.45, 0.02): 0.15, (0.95, 0.45): 0.15}
+"""How often a repair and its control might succeed, and the stake on each guess."""
 
 
-def _fisher(ahead: TrialArm, behind: TrialArm, samples: int) -> float:
-    """One-sided and exact. An arm that asks no model would end the same way in every sample."""
-    high, low = (round(arm.share * samples) for arm in (ahead, behind))
-    total = high + low
-    ways = sum(comb(samples, k) * comb(samples, total - k) for k in range(high, min(samples, total) + 1))
-    return ways / comb(2 * samples, total)
+def _chance(rate: float, right: bool) -> float:
+    return rate if right else 1 - rate
 
 
-def _pairs(cell: Cell, tried: Round) -> list[tuple[TrialArm, TrialArm]]:
-    if cell.repair.kind == "corrupt":
-        return [(tried.control, tried.repair)]
-    return [(tried.repair, other) for other in (tried.control, tried.placebo) if other.n]
+def _evidence(ahead: TrialArm, behind: TrialArm) -> float:
+    """The most that the stakes have grown to. Unless `ahead` succeeds more often, they reach x once in x at most."""
+    if ahead.deterministic and behind.deterministic:
+        return float("inf") if ahead.k > behind.k else 1.0
+    # An arm that asks no model would end the same way in every sample.
+    outcomes = (repeat(bool(a.k)) if a.deterministic else [t.right for t in a.trials] for a in (ahead, behind))
+    stakes, most = dict(_BETS), 1.0
+    for pair in zip(*outcomes, strict=False):
+        for rates in stakes:
+            stakes[rates] *= prod(map(_chance, rates, pair)) / prod(_chance(sum(rates) / 2, each) for each in pair)
+        most = max(most, sum(stakes.values()))
+    return most
 
 
-def leads(cell: Cell, tried: Round | None) -> bool:
-    """Whether the round is promising enough to spend fresh samples on."""
-    return tried is not None and all(high.share - low.share >= _LEAD - 1e-9 for high, low in _pairs(cell, tried))
+def _pair(cell: Cell, other: ArmName) -> tuple[TrialArm, TrialArm]:
+    pair = cell.arm("repair"), cell.arm(other)
+    return pair[::-1] if cell.repair.kind == "corrupt" else pair
+
+
+def _p(cell: Cell, other: ArmName) -> float:
+    return cell.fixed_p or min(1.0, 1 / (_evidence(*_pair(cell, other)) * cell.weight))
+
+
+def beats(cell: Cell, other: ArmName) -> bool:
+    return _p(cell, other) <= LEVEL
+
+
+def rivals(cell: Cell) -> tuple[ArmName, ...]:
+    return ("control", "placebo") if cell.repair.placebo else ("control",)
 
 
 def p_value(cell: Cell) -> float | None:
-    """From the fresh samples alone, against the stronger of the control and the placebo."""
-    fresh = cell.fresh
-    return None if fresh is None else max(_fisher(*pair, fresh.samples) for pair in _pairs(cell, fresh))
+    """Against the stronger of the control and the placebo, and corrected for the other repairs."""
+    return max(_p(cell, other) for other in rivals(cell)) if cell.arm("control").n else None
 
 
 def confirmed(cell: Cell) -> bool:
-    return (p := p_value(cell)) is not None and p <= LEVEL
+    return all(beats(cell, other) for other in rivals(cell))
+
+
+def leads(cell: Cell) -> bool:
+    pairs = (_pair(cell, other) for other in rivals(cell) if cell.arm(other).n or other == "control")
+    return all(high.share - low.share >= _LEAD - 1e-9 for high, low in pairs)
+
+
+def is_known(arm: TrialArm) -> bool:
+    return arm.deterministic or arm.n >= FEWEST_SAMPLES
+
+
+def futile(cell: Cell) -> bool:
+    """It rescued nothing, or its control or placebo does as well."""
+    tried = cell.arm("repair")
+    if cell.repair.kind != "corrupt" and is_known(tried) and not tried.k:
+        return True
+    pairs = (_pair(cell, other) for other in rivals(cell))
+    return any(is_known(high) and is_known(low) and low.share >= high.share for high, low in pairs)
+
+
+def sound_until(cells: Sequence[Cell]) -> Cell | None:
+    """The latest cell whose control nearly always succeeds: nothing decisive had gone wrong by then."""
+    sound = (cell for cell in cells if is_known(cell.arm("control")) and cell.arm("control").share >= 0.8)
+    return max(sound, key=lambda cell: cell.repair.position, default=None)
+
+
+def ruled_out(cell: Cell, cells: Sequence[Cell]) -> bool:
+    sound = sound_until(cells) if cell.repair.kind != "corrupt" else None
+    return not confirmed(cell) and (futile(cell) or bool(sound and cell.repair.position <= sound.repair.position))
+
+
+def promise(cell: Cell) -> float:
+    """A guess at the repair's lead. A sign in the trace counts as most of one rescue."""
+    tried, control = cell.arm("repair"), cell.arm("control")
+    return (tried.k + (0.9 if cell.sign else 0.35)) / (tried.n + 1) - control.k / (control.n + 1)

@@ -1,35 +1,46 @@
-"""What a diagnosis may claim, in one careful sentence."""
+"""A diagnosis's best account of a run, and what the forks make of it."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
-from react_core.diagnosis.records import LABEL_OF, Cell, Diagnosis, Round, TrialArm
-from react_core.diagnosis.testing import confirmed, leads
+from react_core.diagnosis.records import LABEL_OF, Cell, Diagnosis, Kind, TrialArm
+from react_core.diagnosis.testing import confirmed, is_known, leads, promise, ruled_out, sound_until
 from react_core.diagnosis.trials import EXTRA_TURNS
 
-Finding = Literal["near_miss", "cause", "inconclusive", "unexplained", "untested", "depends", "independent"]
+Finding = Literal["near_miss", "cause", "luck", "inconclusive", "unexplained", "untested", "depends", "independent"]
 Standing = Literal["supported", "contradicted", "untested"]
 
-_WITH = {
-    "page": "With the right page at turn {turn}",
-    "nudge": "With a nudge in place of the repeat at turn {turn}",
-    "remind": "With the facts that it had seen shown again at turn {turn}",
-    "facts": "With the supporting facts",
-    "tolerant": "With actions read tolerantly from turn {turn}",
-    "turns": f"With {EXTRA_TURNS} more turns",
-    "own": "With your repair at turn {turn}",
-    "corrupt": "With the observation at turn {turn} corrupted",
+_WORDS: dict[Kind, tuple[str, str]] = {
+    "page": ("The search at turn {at} missed what the answer needs.", "With the right page at turn {turn}"),
+    "correct": ("The observation at turn {at} was false or misleading.", "With observation {turn} corrected"),
+    "withhold": ("The observation at turn {at} misled it.", "With observation {turn} withheld"),
+    "rethink": ("The thought at turn {at} was wrong.", "With thought {turn} taken again"),
+    "remind": ("At turn {at} it misused what it had read.", "With the facts and the question shown again"),
+    "verify": ("At turn {at} it guessed, where it could have looked.", "Told not to guess"),
+    "nudge": ("It got stuck in a loop at turn {at}.", "With a nudge in place of the repeat at turn {turn}"),
+    "facts": ("It lacked the facts, or made them up.", "With the supporting facts"),
+    "tolerant": ("Its action at turn {at} was rejected for its form.", "With actions read tolerantly from turn {turn}"),
+    "turns": ("It ran out of turns.", f"With {EXTRA_TURNS} more turns"),
+    "own": ("It lacked what your repair gives it at turn {at}.", "With your repair at turn {turn}"),
+    "corrupt": ("The answer depends on observation {at}.", "With the observation at turn {turn} corrupted"),
 }
+"""The account that a repair stands for, and the opening of a sentence on its forks."""
 
 
 @dataclass(frozen=True)
 class Verdict:
     finding: Finding
+    account: str
     sentence: str
-    causes: tuple[Cell, ...] = ()
-    """The confirmed cells, the most telling first."""
+    """The evidence."""
+    forks: Literal["confirmed", "contradicted", "open"] = "open"
+    """What they make of the account."""
     label: str | None = None
     step: int | None = None
+    cell: Cell | None = None
+    """The one that tests the account."""
+    causes: tuple[Cell, ...] = ()
+    """The confirmed cells, the most telling first."""
     cautions: tuple[str, ...] = ()
 
 
@@ -39,24 +50,77 @@ def count(arm: TrialArm) -> str:
     return f"{arm.k} of {arm.n}"
 
 
+def account_of(cell: Cell) -> str:
+    return _WORDS[cell.repair.kind][0].format(at=cell.repair.turn_at_fault)
+
+
+def step_of(cell: Cell) -> int | None:
+    return None if cell.repair.kind == "turns" else cell.repair.turn_at_fault
+
+
 def describe(cell: Cell) -> str:
-    """Fresh samples where there are any, since the screening ones flatter a cell that was picked for them."""
-    tried = cell.fresh or cell.screen or Round()
-    runs = "" if tried.repair.deterministic else f" {'fresh ' if cell.fresh else ''}runs succeeded"
-    placebo = tried.placebo if tried.placebo.n else (cell.screen or Round()).placebo
-    other = "left as it was" if cell.repair.kind == "corrupt" else "without it"
-    sentence = f"{_WITH[cell.repair.kind].format(turn=cell.repair.turn)}, {count(tried.repair)}{runs}; "
-    sentence += f"{other}, {count(tried.control)}"
-    return sentence + (f"; with an irrelevant paragraph, {count(placebo)}." if placebo.n else ".")
+    kind, tried = cell.repair.kind, cell.arm("repair")
+    if not tried.n:
+        return f"{cell.sign} No fork has tested this.".strip()
+    runs = "" if tried.deterministic else " runs succeeded"
+    parts = [f"{_WORDS[kind][1].format(turn=cell.repair.turn)}, {count(tried)}{runs}"]
+    other = {"corrupt": "left as it was", "rethink": "with it kept"}.get(kind, "without it")
+    rivals = ((other, cell.arm("control")), ("with an irrelevant paragraph", cell.arm("placebo")))
+    return "; ".join([*parts, *(f"{words}, {count(arm)}" for words, arm in rivals if arm.n)]) + "."
 
 
-def _pooled(cell: Cell) -> Round:
-    return (cell.screen or Round()).plus(cell.fresh or Round())
+def _of_cell(finding: Finding, cell: Cell, more: str = "") -> Verdict:
+    sentence, label = f"{describe(cell)} {more}".strip(), LABEL_OF.get(cell.repair.kind)
+    return Verdict(finding, account_of(cell), sentence, label=label, step=step_of(cell), cell=cell)
 
 
-def _cautions(diagnosis: Diagnosis, shown: Cell | None) -> tuple[str, ...]:
-    cautions = []
-    if shown and shown.repair.holds_answer:
+def _reversed(cell: Cell) -> Verdict:
+    tried, claim = cell.arm("repair"), replace(_of_cell("inconclusive", cell), step=None)
+    if confirmed(cell):
+        return replace(claim, finding="depends", forks="confirmed", label="true_positive")
+    unaided = sum(trial.right and not trial.saw_answer for trial in tried.trials)
+    if is_known(tried) and 2 * unaided > tried.n and tried.share >= cell.arm("control").share:
+        sentence = f"{claim.sentence} The model gets there without that observation."
+        return replace(claim, finding="independent", forks="contradicted", sentence=sentence)
+    again = " Some forks looked the answer up again." if unaided < tried.k else ""
+    return replace(claim, finding="inconclusive" if tried.n else "untested", sentence=claim.sentence + again)
+
+
+def _unconfirmed(diagnosis: Diagnosis) -> Verdict:
+    cells, ruled = diagnosis.cells, diagnosis.suggested
+    state: Finding = "inconclusive" if any(cell.trials for cell in cells) else "untested"
+    standing = [cell for cell in cells if not ruled_out(cell, cells)]
+    if leading := [cell for cell in standing if cell.arm("control").n and leads(cell)]:
+        return _of_cell(state, max(leading, key=promise), "A difference of this size could be chance.")
+    sound = sound_until(cells)
+    suspects = [cell for cell in standing if cell.sign]
+    if sound and not suspects:
+        account = "The change of model explains it." if diagnosis.original_model else "It was bad luck."
+        kept = f"thought {sound.repair.turn}" if sound.repair.kind == "rethink" else f"turn {sound.repair.turn}"
+        sentence = f"Going on from {kept} with nothing repaired, {count(sound.arm('control'))} runs succeeded."
+        return Verdict("luck", f"No lasting fault shows. {account}", sentence)
+    if ruled and not sound and not any(LABEL_OF.get(cell.repair.kind) == ruled.label for cell in cells):
+        first = next(iter(suspects), None)
+        if first is None or first.repair.position >= (ruled.step or 0, 1):
+            sentence = "The rules suggest this, and no repair can test it."
+            return Verdict(state, ruled.evidence, sentence, label=ruled.label, step=ruled.step)
+    if suspects:
+        return _of_cell(state, suspects[0])
+    if not cells:
+        return Verdict("untested", "Nothing in the trace points to a cause.", "None of the repairs fits this run.")
+    if standing and (diagnosis.state != "complete" or any(cell.arm("repair").k for cell in standing)):
+        return _of_cell(state, max(reversed(standing), key=promise), "It is only a guess.")
+    rescued = any(trial.right for cell in cells for trial in cell.trials)
+    found = _of_cell(state if rescued else "unexplained", cells[0], "No other repair explains the failure either.")
+    return replace(found, forks="contradicted")
+
+
+def _cautions(diagnosis: Diagnosis, found: Verdict) -> tuple[str, ...]:
+    cautions, cells = [], diagnosis.cells
+    first = next((cell for cell in cells if cell.sign), None)
+    if first and first is not found.cell and ruled_out(first, cells):
+        cautions.append(f"The forks contradicted the first account: “{account_of(first)}”")
+    if found.cell and found.cell.repair.holds_answer and found.cell.arm("repair").k:
         cautions.append(
             "This repair contains the gold answer, so it could rescue a run that failed for another reason."
         )
@@ -68,67 +132,33 @@ def _cautions(diagnosis: Diagnosis, shown: Cell | None) -> tuple[str, ...]:
     return tuple(cautions)
 
 
-def _reversed(cell: Cell) -> tuple[Finding, str]:
-    tried = _pooled(cell)
-    if confirmed(cell):
-        return "depends", f"{describe(cell)} The answer depends on that observation."
-    unaided = sum(trial.right and not trial.saw_answer for trial in tried.repair.trials)
-    if 2 * unaided > tried.repair.n and tried.repair.share >= tried.control.share:
-        return "independent", f"{describe(cell)} The model gets there without that observation."
-    again = " Some forks looked the answer up again." if unaided < tried.repair.k else ""
-    return "inconclusive", f"Inconclusive. {describe(cell)}{again}"
-
-
-def _unconfirmed(diagnosis: Diagnosis, best: Cell, tried: list[Cell]) -> tuple[Finding, str]:
-    rounds, pooled = [_pooled(cell) for cell in tried], _pooled(best)
-    if not any(trial.right for each in rounds for trial in each.trials):
-        if diagnosis.state != "complete":
-            return "inconclusive", "Inconclusive: no repair has helped so far, and some have not been tried."
-        return "unexplained", "The failure is unexplained: no repair rescued any run."
-    if pooled.control.k and pooled.control.share >= pooled.repair.share:
-        cause = "the change of model" if diagnosis.original_model else "bad luck"
-        why = f"The control does as well, which points to {cause}."
-    elif pooled.placebo.k and pooled.placebo.share >= pooled.repair.share:
-        why = "An irrelevant paragraph does as well."
-    elif best.fresh and not leads(best, best.fresh):
-        why = "The repair led in the first samples, but the fresh ones did not bear that out."
-    else:
-        why = "A difference of this size could be chance."
-    return "inconclusive", f"Inconclusive. {describe(best)} {why}"
+def _account(diagnosis: Diagnosis) -> Verdict:
+    cells = diagnosis.cells
+    if diagnosis.near_miss and not any(cell.trials for cell in cells):
+        sentence = f"It is a near miss of the gold answer ({diagnosis.near_miss}), so no call was spent."
+        return Verdict("near_miss", "The answer is right in substance.", sentence, label="label_ambiguity")
+    if diagnosis.reverse:
+        return _reversed(cells[0]) if cells else Verdict("untested", "It rests on no observation.", "Nothing to test.")
+    causes = sorted(
+        filter(confirmed, cells),
+        key=lambda cell: (cell.repair.position, cell.repair.holds_answer, len(cell.repair.text)),
+    )
+    if causes:
+        return replace(_of_cell("cause", causes[0]), forks="confirmed", causes=tuple(causes))
+    return _unconfirmed(diagnosis)
 
 
 def verdict(diagnosis: Diagnosis) -> Verdict:
-    tried = [cell for cell in diagnosis.cells if cell.screen]
-    if diagnosis.near_miss and not tried:
-        sentence = f"The answer is a near miss of the gold answer ({diagnosis.near_miss}), so no call was spent."
-        return Verdict("near_miss", sentence, label="label_ambiguity")
-    if not tried:
-        sentence = "No repair has been tried yet." if diagnosis.cells else "None of the repairs fits this run."
-        return Verdict("untested", sentence, cautions=_cautions(diagnosis, None))
-    if diagnosis.reverse:
-        finding, sentence = _reversed(next((cell for cell in tried if cell.repair.kind == "corrupt"), tried[0]))
-        label = {"depends": "true_positive"}.get(finding)
-        return Verdict(finding, sentence, label=label, cautions=_cautions(diagnosis, None))
-    causes = sorted(
-        filter(confirmed, tried),
-        key=lambda cell: (cell.repair.turn_at_fault, cell.repair.holds_answer, len(cell.repair.text)),
-    )
-    if causes:
-        first = causes[0].repair
-        step = None if first.kind == "turns" else first.turn_at_fault
-        cautions = _cautions(diagnosis, causes[0])
-        return Verdict("cause", describe(causes[0]), tuple(causes), LABEL_OF.get(first.kind), step, cautions)
-    best = max(tried, key=lambda cell: (_pooled(cell).repair.share, sum(trial.right for trial in cell.trials)))
-    return Verdict(*_unconfirmed(diagnosis, best, tried), cautions=_cautions(diagnosis, None))
+    found = _account(diagnosis)
+    return replace(found, cautions=_cautions(diagnosis, found))
 
 
 def standing(label: str, diagnosis: Diagnosis) -> Standing:
-    """A label is contradicted when every repair for it was tried, and none rescued a single run."""
-    if label == verdict(diagnosis).label:
-        return "supported"
+    """A label is contradicted when the forks have ruled out every repair for it."""
+    found = verdict(diagnosis)
     cells = [cell for cell in diagnosis.cells if LABEL_OF.get(cell.repair.kind) == label]
-    if any(map(confirmed, cells)):
+    if any(map(confirmed, cells)) or (label == found.label and found.finding in ("near_miss", "depends")):
         return "supported"
     # A page that a person picked may simply be the wrong one.
     cells = [cell for cell in cells if cell.repair not in diagnosis.order.own]
-    return "contradicted" if cells and all(c.screen and not _pooled(c).repair.k for c in cells) else "untested"
+    return "contradicted" if cells and all(ruled_out(cell, diagnosis.cells) for cell in cells) else "untested"

@@ -1,6 +1,6 @@
 """Tries each kind of repair on all the failed runs of a batch."""
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import suppress
 from typing import Any
@@ -9,7 +9,7 @@ from react_core.common.errors import LabError
 from react_core.common.progress import SILENT, Watcher
 from react_core.diagnosis.effects import BatchEffects, effect_of
 from react_core.diagnosis.procedure import calls_per_trial, check_request, obstacle, plan
-from react_core.diagnosis.records import DiagnosisRequest, Kind, Repair, Round
+from react_core.diagnosis.records import Cell, DiagnosisRequest, Kind, Repair
 from react_core.records.filters import RunFilter
 from react_core.services.diagnosis.diagnosing import BudgetSpent, TrialRunner, sampler_for, subject
 from react_core.services.jobs import submit
@@ -38,6 +38,8 @@ def _failures(lab: Lab, batch: str, request: DiagnosisRequest) -> Iterator[tuple
     for run_id in sorted(run_ids(lab.db, _scored(batch, "wrong")), key=stable_id):
         run = subject(lab, run_id)
         cells = () if obstacle(run) else plan(run, request).cells
+        # Any thought can be taken again, so with no sign that is a mere retry.
+        cells = tuple(cell for cell in cells if cell.sign or cell.repair.kind != "rethink")
         yield run, list({cell.repair.kind: cell.repair for cell in reversed(cells)}.values())
 
 
@@ -65,18 +67,17 @@ def repair_batch(
     if not scores:
         raise LabError("This batch has no scored runs. Choose one whose questions have gold answers.")
     runner = runner or TrialRunner(lab, watcher, model_for(lab, request.model), request.budget)
-    rounds: dict[Kind, list[tuple[str, Round]]] = defaultdict(list)
-    holding: Counter[Kind] = Counter()
+    tried: dict[Kind, list[tuple[str, Cell]]] = defaultdict(list)
     examined = 0
     with suppress(BudgetSpent):
         for run, repairs in _failures(lab, batch, request):
             sampler = sampler_for(run, request, runner)
-            for repair, tried in [(each, sampler.round(each, "screen", placebo=False)) for each in repairs]:
-                rounds[repair.kind].append((run.question.key, tried))
-                holding[repair.kind] += repair.holds_answer
+            cells = [sampler.grown(Cell(repair=each), "repair", request.samples) for each in repairs]
+            for cell in [sampler.grown(each, "control", request.samples) for each in cells]:
+                tried[cell.repair.kind].append((run.question.key, cell))
             examined += 1
     right, runs = map(sum, zip(*scores.values(), strict=True))
-    effects = tuple(effect_of(kind, scores, tried, holding[kind]) for kind, tried in sorted(rounds.items()))
+    effects = tuple(effect_of(kind, scores, tried[kind]) for kind in sorted(tried))
     found = BatchEffects(
         order=request, runs=runs, failed=runs - right, examined=examined, calls=runner.calls, effects=effects
     )

@@ -81,7 +81,7 @@ def subject(lab: Lab, run_id: str) -> Run:
 
 
 def sampler_for(run: Run, request: DiagnosisRequest, runner: TrialRunner) -> Sampler:
-    return Sampler(run, setup_with(run, ModelAndWiki(request.model, request.wiki)), request.samples, runner.play)
+    return Sampler(run, setup_with(run, ModelAndWiki(request.model, request.wiki)), runner.play)
 
 
 def _trials_in(diagnosis: Diagnosis) -> int:
@@ -103,7 +103,7 @@ def diagnose(
 
     def saved(latest: Diagnosis, calls: int) -> Diagnosis:
         latest = latest.but(calls=calls, updated_at=now())
-        # A resumed diagnosis goes through its stored rounds again, and must not seem to lose them meanwhile.
+        # A resumed diagnosis goes through its stored forks again, and must not seem to lose them meanwhile.
         if not (same_plan and stored and _trials_in(latest) < _trials_in(stored)):
             DIAGNOSES.put(lab.db, name, latest, by=lab.user)
         return latest
