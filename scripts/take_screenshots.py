@@ -57,7 +57,7 @@ def tour(page: Page, url: str) -> Iterator[tuple[str, str]]:
 
     from_menu(page, "Diagnose")
     press(page, "See the diagnosis")
-    yield "diagnose", "Confirmed on fresh samples"
+    yield "diagnose", "Confirmed by forks"
 
     page.goto(f"{url}/failure-modes")
     yield "failure-modes", "Model-labelled"

@@ -1,30 +1,32 @@
-"""The sentence, its cautions, and the button that turns it into a label."""
+"""The account, what the forks made of it, and the button that turns it into a label."""
 
 import streamlit as st
 
 from pages.components.captions import distinct
 from pages.components.model_picker import model_caption
 from pages.components.session import literal, reported
+from react_core.analysis.rules import translated
 from react_core.diagnosis.records import LABEL_OF, Cell, Diagnosis
-from react_core.diagnosis.verdict import describe, verdict
-from react_core.records.label_set import mode_named, modes_for
-from react_core.services.diagnosis.evidence import accept, forks_of
+from react_core.diagnosis.verdict import account_of, describe, verdict
+from react_core.records.label_set import modes_for
+from react_core.records.set_revisions import LabelSet
+from react_core.services.diagnosis.evidence import accept, backing, label_set_for
 from react_core.services.lab import Lab
 from react_core.services.labels.labelling import places_for
 
 _BADGES = {
     "near_miss": ":blue-badge[Near miss]",
-    "cause": ":green-badge[✓ Confirmed on fresh samples]",
-    "depends": ":green-badge[✓ Confirmed on fresh samples]",
-    "independent": ":blue-badge[Right without it]",
-    "inconclusive": ":orange-badge[Inconclusive]",
-    "unexplained": ":orange-badge[Unexplained]",
-    "untested": ":gray-badge[Untested]",
+    "luck": ":blue-badge[Right when tried again]",
+    "untested": ":gray-badge[First account, not yet tested]",
+    "confirmed": ":green-badge[✓ Confirmed by forks]",
+    "contradicted": ":red-badge[✗ Contradicted by forks]",
+    "open": ":orange-badge[Left open by forks]",
 }
+"""By finding, or else by what the forks made of the account."""
 
 
-def label_picker(outcome: str, key: str, chosen: str | None = None) -> str | None:
-    titles = {mode.id: mode.title for mode in modes_for(outcome) if mode.fits in (outcome, "any")}
+def label_picker(label_set: LabelSet, outcome: str, key: str, chosen: str | None = None) -> str | None:
+    titles = {mode.id: mode.title for mode in modes_for(outcome, label_set.modes) if mode.fits in (outcome, "any")}
     start = list(titles).index(chosen) if chosen in titles else None
     label: str | None = st.selectbox(
         "Label",
@@ -39,28 +41,21 @@ def label_picker(outcome: str, key: str, chosen: str | None = None) -> str | Non
     return label
 
 
-def _reading(label: str | None, cause: Cell | None) -> str:
-    if cause and cause.repair.kind == "turns":
-        return "This is consistent with **too few turns**."
-    if label is None:
-        return "Which fault does your repair mend?"
-    lacking = ", or knowledge that the model lacks" if cause and cause.repair.kind == "facts" else ""
-    where = f" at turn {cause.repair.turn_at_fault}" if cause and not lacking else ""
-    return f"This is consistent with **{literal(mode_named(label).title)}**{where}{lacking}."
-
-
-def _offer(lab: Lab, diagnosis: Diagnosis, label: str | None, cause: Cell | None, place: int) -> None:
-    study, mine = places_for(lab, diagnosis.run_id)[0]
-    forks = {fork for cell in ([cause] if cause else diagnosis.cells) for fork in forks_of(cell)}
+def _offer(lab: Lab, diagnosis: Diagnosis, shipped: str | None, cause: Cell | None, place: int) -> None:
+    (study, mine), label_set = places_for(lab, diagnosis.run_id)[0], label_set_for(lab, diagnosis.run_id)
+    label, forks = translated(shipped, label_set.modes), set(backing(diagnosis, cause))
     backed = mine.label if mine and forks <= set(mine.evidence) else None
+    another = f"Also confirmed: {literal(account_of(cause))} {literal(describe(cause))} " if cause and place else ""
+    reading = f"This is consistent with **{literal(label_set.mode(label).title)}**." if label else "Which mode is that?"
     with st.container(horizontal=True, vertical_alignment="center"):
-        st.markdown(f"{literal(describe(cause)) if cause and place else ''} {_reading(label, cause)}", width="stretch")
-        label = label or label_picker("wrong", f"label:{diagnosis.run_id}:{place}", backed)
+        st.markdown(another + reading, width="stretch")
+        outcome = "right" if diagnosis.reverse else "wrong"
+        label = label or label_picker(label_set, outcome, f"label:{diagnosis.run_id}:{place}", backed)
         if label and label == backed:
             evidence = f", with {len(forks)} forks as evidence" if forks else ""
             st.markdown(f":green-badge[✓ Saved as your label{evidence}]", width="content")
             return
-        replaced = mode_named(mine.label).title if mine and mine.label and mine.label != label else None
+        replaced = label_set.mode(mine.label).title if mine and mine.label and mine.label != label else None
         caption = f"Accept in place of {literal(replaced)}" if replaced else "Accept as my label"
         first = place == 0 and diagnosis.state == "complete"
         pressed = st.button(
@@ -78,16 +73,17 @@ def _offer(lab: Lab, diagnosis: Diagnosis, label: str | None, cause: Cell | None
 
 def show_verdict(lab: Lab, diagnosis: Diagnosis) -> None:
     found = verdict(diagnosis)
-    badges = [_BADGES[found.finding]]
+    badges = [_BADGES.get(found.finding) or _BADGES[found.forks]]
     badges += [":violet-badge[Recorded]"] if diagnosis.recorded else []
-    badges += [":gray-badge[Unfinished]"] if diagnosis.state != "complete" else []
+    badges += [":gray-badge[Unfinished]"] if diagnosis.state in ("running", "out_of_budget") else []
     spent = f"{diagnosis.calls:,} calls to {model_caption(diagnosis.order.model)}" if diagnosis.calls else ""
     with st.container(border=True, key="verdict", gap="xsmall"):
         st.markdown(" ".join([*badges, f":gray[{literal(spent)}]" if spent else ""]))
-        st.header(literal(found.sentence), anchor=False)
+        st.header(literal(found.account), anchor=False)
+        st.markdown(literal(found.sentence))
         for caution in found.cautions:
             st.markdown(f":orange[:material/warning:] {literal(caution)}")
-        if found.label or found.causes:
+        if found.causes or (found.label and found.forks != "contradicted" and diagnosis.state != "planned"):
             _offer(lab, diagnosis, found.label, next(iter(found.causes), None), 0)
         for place, cause in enumerate(found.causes[1:], 1):
             _offer(lab, diagnosis, LABEL_OF.get(cause.repair.kind), cause, place)

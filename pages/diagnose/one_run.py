@@ -53,7 +53,7 @@ def _estimate(run: Run, planned: Diagnosis, earlier: Diagnosis | None) -> str:
         return "This diagnosis is complete. For another, change the model or the samples, or add a repair."
     if earlier and earlier.state == "out_of_budget" and order.budget <= earlier.order.budget:
         return "The budget is spent. Raise it to go on."
-    words = [f"**About {calls:,} calls** to {model}, and at most {order.budget:,}."]
+    words = [f"**About {calls:,} calls** to {model} if the first account holds, and at most {order.budget:,}."]
     if calls >= order.budget:
         words = [f"**Up to {order.budget:,} calls** to {model}. That may not be enough for every repair."]
     words += ["Forks that were already made are not paid for again."] if earlier and earlier.calls else []
@@ -126,9 +126,10 @@ def run_view(lab: Lab, row: RunRow) -> None:
         show_grid(run, shown)
         planned = _controls(lab, run, stored, shown)
     else:
+        account = st.container()
         planned = _controls(lab, run, stored, shown)
         shown = shown if shown and shown.state != "planned" else planned
-        if shown.state != "planned":
+        with account:
             show_verdict(lab, shown)
         show_grid(run, shown)
     left, right = st.columns(2, gap="large") if shown.not_tried else (st.container(), st.container())

@@ -12,7 +12,7 @@ from react_core.diagnosis import own
 from react_core.diagnosis.records import DiagnosisRequest, Repair, key_of
 from react_core.envs.registry import open_wiki
 from react_core.services.diagnosis.diagnosing import prepare
-from react_core.services.diagnosis.evidence import attach, edits_of
+from react_core.services.diagnosis.evidence import attach, edits_of, label_set_for
 from react_core.services.lab import Lab
 from react_core.services.labels.labelling import places_for
 from react_core.services.runs.stepping import ModelAndWiki, setup_with
@@ -72,7 +72,9 @@ def own_edits(lab: Lab, run: Run, order: DiagnosisRequest) -> None:
         captions = {fork.id: _edit_caption(fork) for fork in forks.values()}
         fork = forks[st.selectbox("Edit", list(forks), format_func=distinct(captions))]
         with st.container(horizontal=True, vertical_alignment="center"):
-            label = label_picker(run.outcome, f"attach:{run.id}", mine.label if mine else None)
+            label = label_picker(
+                label_set_for(lab, run.id), run.outcome, f"attach:{run.id}", mine.label if mine else None
+            )
             attached = mine is not None and mine.label == label and fork.id in mine.evidence
             attaching = st.button("Attached" if attached else "Attach", disabled=attached or not label)
             repair = own.repair_from(run, fork)

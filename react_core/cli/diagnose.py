@@ -21,7 +21,7 @@ def _as_json(diagnosis: "Diagnosis") -> str:
     found, whole = verdict(diagnosis), diagnosis.model_dump(mode="json")
     for entry, cell in zip(whole["cells"], diagnosis.cells, strict=True):
         entry |= {"confirmed": confirmed(cell), "p": p_value(cell)}
-    names = ("finding", "sentence", "label", "step", "cautions")
+    names = ("finding", "account", "forks", "sentence", "label", "step", "cautions")
     return json.dumps({name: getattr(found, name) for name in names} | whole)
 
 
@@ -31,14 +31,24 @@ def _show(diagnosis: "Diagnosis") -> None:
     from react_core.diagnosis.verdict import describe, verdict
 
     found = verdict(diagnosis)
-    show((found.sentence, "bold"))
-    if found.label:
+    said = {"confirmed": "The forks confirmed that.", "contradicted": "The forks contradicted that."}
+    show((found.account, "bold"), " ", said.get(found.forks, "That is left open." if found.step else ""))
+    show(found.sentence)
+    if found.label and found.forks != "contradicted":
         show(f"This is consistent with {found.label}{f' at turn {found.step}' if found.step else ''}.")
     for caution in found.cautions:
         show(caution)
     for cell in diagnosis.cells:
-        state = "confirmed" if confirmed(cell) else "tried" if cell.screen else "not reached"
-        what = describe(cell) if cell.screen else f"{TITLE_OF[cell.repair.kind]}, turn {cell.repair.turn}."
+        state = (
+            "confirmed"
+            if confirmed(cell)
+            else "tried"
+            if cell.trials
+            else "not needed"
+            if found.causes
+            else "not reached"
+        )
+        what = describe(cell) if cell.trials else f"{TITLE_OF[cell.repair.kind]}, turn {cell.repair.turn}."
         show((f"{state:>12}  ", "dim"), what)
     for reason in diagnosis.not_tried:
         show((f"{'not tried':>12}  ", "dim"), reason)
@@ -93,7 +103,7 @@ def diagnose(
     wiki: Annotated[
         str | None, Option(metavar="WIKI", help="offline, live, a language code or an API URL. Default: the run's.")
     ] = None,
-    samples: Annotated[int, Option(help="Forks for each repair and each control.")] = 5,
+    samples: Annotated[int, Option(help="Forks for a repair; up to three times as many while it leads.")] = 5,
     budget: Annotated[int, Option(help="The most model calls.")] = 200,
     as_json: Annotated[bool, Option("--json", help="Print one object.")] = False,
 ) -> None:

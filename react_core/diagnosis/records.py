@@ -36,7 +36,7 @@ LABEL_OF: dict[Kind, str] = {
     "facts": "hallucination",
     "tolerant": "format_error",
 }
-"""The label that a rescue is consistent with. The turn limit and a typed repair have none of their own."""
+"""The shipped label that a rescue is consistent with; `rules.translated` gives it in another label set."""
 
 TITLE_OF: dict[Kind, str] = {
     "page": "Supply the page",
@@ -108,6 +108,9 @@ class TrialArm(Record):
         return self if self.deterministic else TrialArm(trials=(*self.trials, *trials))
 
 
+_UNTRIED = TrialArm.model_construct()
+
+
 class Cell(Record):
     """A repair, and the forks that have tested it, in the order in which they were drawn."""
 
@@ -126,7 +129,7 @@ class Cell(Record):
         return from_rounds(stored) if isinstance(stored, dict) and stored.get("screen") else stored
 
     def arm(self, name: ArmName) -> TrialArm:
-        return self.arms.get(name) or TrialArm()
+        return self.arms.get(name, _UNTRIED)
 
     @property
     def trials(self) -> tuple[Trial, ...]:

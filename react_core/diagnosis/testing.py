@@ -3,7 +3,8 @@
 The test is an e-process on pairs of forks (Turner, Ly and Grünwald, 2024), so it holds whenever sampling stops.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from functools import lru_cache
 from itertools import repeat
 from math import prod
 
@@ -20,18 +21,20 @@ def _chance(rate: float, right: bool) -> float:
     return rate if right else 1 - rate
 
 
-def _evidence(ahead: TrialArm, behind: TrialArm) -> float:
-    """The most that the stakes have grown to. Unless `ahead` succeeds more often, they reach x once in x at most."""
-    if ahead.deterministic and behind.deterministic:
-        return float("inf") if ahead.k > behind.k else 1.0
-    # An arm that asks no model would end the same way in every sample.
-    outcomes = (repeat(bool(a.k)) if a.deterministic else [t.right for t in a.trials] for a in (ahead, behind))
+@lru_cache(maxsize=1024)
+def _evidence(pairs: tuple[tuple[bool, bool], ...]) -> float:
+    """The most that the stakes have grown to. Unless the first succeeds more often, they reach x once in x at most."""
     stakes, most = dict(_BETS), 1.0
-    for pair in zip(*outcomes, strict=False):
+    for pair in pairs:
         for rates in stakes:
             stakes[rates] *= prod(map(_chance, rates, pair)) / prod(_chance(sum(rates) / 2, each) for each in pair)
         most = max(most, sum(stakes.values()))
     return most
+
+
+def _outcomes(arm: TrialArm) -> Iterable[bool]:
+    """An arm that asks no model would end the same way in every sample."""
+    return repeat(arm.k > 0) if arm.deterministic else (trial.right for trial in arm.trials)
 
 
 def _pair(cell: Cell, other: ArmName) -> tuple[TrialArm, TrialArm]:
@@ -40,7 +43,13 @@ def _pair(cell: Cell, other: ArmName) -> tuple[TrialArm, TrialArm]:
 
 
 def _p(cell: Cell, other: ArmName) -> float:
-    return cell.fixed_p or min(1.0, 1 / (_evidence(*_pair(cell, other)) * cell.weight))
+    ahead, behind = _pair(cell, other)
+    if cell.fixed_p is not None:
+        return cell.fixed_p
+    if ahead.deterministic and behind.deterministic:
+        return float(ahead.k <= behind.k)
+    pairs = tuple(zip(_outcomes(ahead), _outcomes(behind), strict=False))
+    return min(1.0, 1 / (_evidence(pairs) * cell.weight))
 
 
 def beats(cell: Cell, other: ArmName) -> bool:
@@ -92,4 +101,6 @@ def ruled_out(cell: Cell, cells: Sequence[Cell]) -> bool:
 def promise(cell: Cell) -> float:
     """A guess at the repair's lead. A sign in the trace counts as most of one rescue."""
     tried, control = cell.arm("repair"), cell.arm("control")
+    if control.n and control.k == control.n and not is_known(control):
+        return 1.0  # If that holds up, it clears every earlier suspect.
     return (tried.k + (0.9 if cell.sign else 0.35)) / (tried.n + 1) - control.k / (control.n + 1)

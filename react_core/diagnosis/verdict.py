@@ -1,11 +1,14 @@
 """A diagnosis's best account of a run, and what the forks make of it."""
 
+from collections.abc import Collection
 from dataclasses import dataclass, replace
 from typing import Literal
 
+from react_core.analysis.rules import translated
 from react_core.diagnosis.records import LABEL_OF, Cell, Diagnosis, Kind, TrialArm
 from react_core.diagnosis.testing import confirmed, is_known, leads, promise, ruled_out, sound_until
 from react_core.diagnosis.trials import EXTRA_TURNS
+from react_core.records.label_set import Mode
 
 Finding = Literal["near_miss", "cause", "luck", "inconclusive", "unexplained", "untested", "depends", "independent"]
 Standing = Literal["supported", "contradicted", "untested"]
@@ -153,11 +156,12 @@ def verdict(diagnosis: Diagnosis) -> Verdict:
     return replace(found, cautions=_cautions(diagnosis, found))
 
 
-def standing(label: str, diagnosis: Diagnosis) -> Standing:
+def standing(label: str, diagnosis: Diagnosis, modes: Collection[Mode]) -> Standing:
     """A label is contradicted when the forks have ruled out every repair for it."""
     found = verdict(diagnosis)
-    cells = [cell for cell in diagnosis.cells if LABEL_OF.get(cell.repair.kind) == label]
-    if any(map(confirmed, cells)) or (label == found.label and found.finding in ("near_miss", "depends")):
+    cells = [cell for cell in diagnosis.cells if translated(LABEL_OF.get(cell.repair.kind), modes) == label]
+    named = found.finding in ("near_miss", "depends") and translated(found.label, modes) == label
+    if named or any(map(confirmed, cells)):
         return "supported"
     # A page that a person picked may simply be the wrong one.
     cells = [cell for cell in cells if cell.repair not in diagnosis.order.own]

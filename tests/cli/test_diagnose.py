@@ -12,9 +12,10 @@ def test_a_run_and_its_batch_share_their_forks(server):
     flags = ("--base-url", server.base_url(), "--model", "stub", "--samples", "3")
     done = cli("diagnose", "failed", "--json", *flags)
     (found,) = records(done.stdout)
-    assert done.stderr.startswith("About 24 calls to stub")
+    assert done.stderr.startswith("About 9 calls to stub")
     assert (found["label"], found["step"], found["calls"]) == ("search_error", 2, len(server.requests))
     assert hinted_runs(lab.db, lab.user, ["failed"])
     assert "from 0% (0% to 0%) to 100%" in " ".join(cli("diagnose", "--name", "mine", *flags).stdout.split())
-    assert len(server.requests) == found["calls"]
+    # Only the reminder is new: it shares the page's control.
+    assert len(server.requests) == found["calls"] + 3
     assert "no run 'absent'" in refusal("diagnose", "absent", *flags)

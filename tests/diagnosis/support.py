@@ -2,11 +2,13 @@
 
 from react_core.common.progress import SILENT
 from react_core.diagnosis.records import DiagnosisRequest
+from react_core.records.label_set import shipped_modes
 from react_core.services.diagnosis.diagnosing import TrialRunner, diagnose
 from react_core.store.runs import add_run
 from tests.scripted import ScriptedModel, starter_run, to_the_end
 from tests.stub_server import prompt_of
 
+MODES = list(shipped_modes().values())
 FIRST, SECOND, RIGHT = "Search[The Little Mermaid]", "Search[Hans Christian Andersen]", "Finish[Odense]"
 
 

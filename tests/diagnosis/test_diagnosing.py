@@ -1,21 +1,30 @@
 """Scripted models whose cause of failure is known, against the real starter wiki."""
 
-import random
+import re
+from itertools import product
+from math import prod
 
 import pytest
 
+from react_core import forks
+from react_core.analysis import rules
 from react_core.common.errors import LabError, Outage
 from react_core.common.progress import SILENT
-from react_core.diagnosis.records import DiagnosisRequest
+from react_core.diagnosis.procedure import plan
+from react_core.diagnosis.records import Cell, Diagnosis, DiagnosisRequest, Repair, Trial
+from react_core.diagnosis.testing import confirmed
 from react_core.diagnosis.tolerant import read_tolerantly
 from react_core.diagnosis.verdict import standing, verdict
 from react_core.records.filters import RunFilter
 from react_core.services.diagnosis.batch_repairs import repair_batch
 from react_core.services.diagnosis.diagnosing import TrialRunner
+from react_core.services.diagnosis.evidence import accept
 from react_core.services.lab import open_lab
+from react_core.services.runs.recordings import RECORDINGS
 from react_core.store.listing import count_runs
 from react_core.store.runs import add_run, load_run
-from tests.diagnosis.support import FIRST, RIGHT, acting, bad_search, diagnosed, sound, stored
+from react_core.trace import Edit, Step
+from tests.diagnosis.support import FIRST, MODES, RIGHT, acting, bad_search, diagnosed, sound, stored
 from tests.scripted import SCRIPTED, ScriptedModel, starter_run, to_the_end
 
 
@@ -25,7 +34,7 @@ def lab(no_recordings):
 
 
 def looping(history, turn):
-    return sound(history, turn) if "something different" in history else FIRST
+    return sound(history, turn) if "repeats an earlier step" in history else FIRST
 
 
 def forgetful(history, turn):
@@ -50,22 +59,23 @@ def test_a_known_cause_is_found_at_its_turn(lab, policy, label, step):
     diagnosis = diagnosed(lab, stored(lab, model), model, samples=3, budget=500)
     found = verdict(diagnosis)
     assert (found.finding, found.label, found.step, len(found.causes)) == ("cause", label, step, 1)
-    assert standing(label, diagnosis) == "supported"
-    assert standing("hallucination", diagnosis) == "untested"
+    assert standing(label, diagnosis, MODES) == "supported"
+    assert standing("hallucination", diagnosis, MODES) == "untested"
 
 
-def test_the_sentence_gives_fresh_samples_and_flags_the_answer(lab):
+def test_a_clear_cause_costs_three_forks_an_arm_and_flags_the_answer(lab):
     model = acting(bad_search)
     run = stored(lab, model)
     made = len(model.requests)
     diagnosis = diagnosed(lab, run, model)
     found = verdict(diagnosis)
+    assert (found.account, found.forks) == ("The search at turn 2 missed what the answer needs.", "confirmed")
     assert found.sentence == (
-        "With the right page at turn 2, 5 of 5 fresh runs succeeded; without it, 0 of 5; "
-        "with an irrelevant paragraph, 0 of 5."
+        "With the right page at turn 2, 3 of 3 runs succeeded; without it, 0 of 3; "
+        "with an irrelevant paragraph, 0 of 3."
     )
+    assert diagnosis.calls == 9
     assert "contains the gold answer" in found.cautions[0]
-    assert standing("reasoning_error", diagnosis) == "contradicted"
     requests = model.requests[made:]
     assert {request.temperature for request in requests} == {0.7}
     assert len({request.key(SCRIPTED) for request in requests}) == len(requests) == diagnosis.calls
@@ -82,49 +92,123 @@ def test_a_closed_book_run_is_given_the_facts(lab):
 def test_the_turn_limit_has_a_control_that_counts_once(lab):
     model = acting(sound)
     found = verdict(diagnosed(lab, stored(lab, model, max_steps=2), model))
-    assert found.sentence == "With 5 more turns, 5 of 5 fresh runs succeeded; without it, the one possible run failed."
+    assert found.sentence == "With 5 more turns, 3 of 3 runs succeeded; without it, the one possible run failed."
 
 
 def test_a_rescue_that_needs_no_model_counts_once(lab):
     model = acting(lambda history, turn: "Finnish[Odense]")
     (cause,) = verdict(diagnosed(lab, stored(lab, model, max_steps=2), model)).causes
-    assert (cause.fresh.repair.k, cause.fresh.repair.n, cause.fresh.control.n) == (1, 1, 5)
+    assert (cause.arm("repair").k, cause.arm("repair").n, cause.arm("control").n) == (1, 1, 3)
 
 
-@pytest.mark.parametrize("seed", range(5))
-def test_a_model_that_fails_at_random_is_inconclusive(lab, seed):
-    run = stored(lab, acting(bad_search)).but(id="the same in every test run")
-    add_run(lab.db, run)
-    coin = lambda request: random.Random(f"{seed}{request.sample}").choice(["Odense", "Ribe"])  # noqa: E731
-    model = ScriptedModel(lambda request: f" Hm.\nAction: Finish[{coin(request)}]")
+def test_an_account_comes_before_any_fork_and_is_kept_when_nothing_helps(lab):
+    run = stored(lab, acting(bad_search))
+    first = verdict(plan(run, DiagnosisRequest(model=SCRIPTED)))
+    assert (first.finding, first.forks, first.label, first.step) == ("untested", "open", "search_error", 2)
+    diagnosis = diagnosed(lab, run, acting(lambda history, turn: "Finish[Ribe]"))
+    found = verdict(diagnosis)
+    assert (found.finding, found.forks, found.account) == ("unexplained", "contradicted", first.account)
+    assert standing("search_error", diagnosis, MODES) == "contradicted"
+    assert {(cell.arm("repair").n, cell.arm("control").n) for cell in diagnosis.cells} == {(3, 0)}
+    assert "Nudge out of the repeat: no action was repeated." in diagnosis.not_tried
+    with pytest.raises(LabError, match="contradicted"):
+        accept(lab, diagnosis)
+
+
+def test_a_repair_that_fails_once_is_confirmed_by_more_samples(lab):
+    misses = iter([True])
+
+    def mostly(history, turn):
+        return "Finish[Ribe]" if "Odense" in history and next(misses, False) else bad_search(history, turn)
+
+    (cause,) = verdict(diagnosed(lab, stored(lab, acting(bad_search)), acting(mostly), samples=3)).causes
+    assert (cause.repair.kind, cause.arm("repair").n - cause.arm("repair").k) == ("page", 1)
+
+
+def believing(history, turn):
+    town = re.findall(r"born in (\w+)", history)
+    return f"Finish[{town[-1]}]" if town else RIGHT if "withheld" in history else sound(history, turn)
+
+
+@pytest.mark.parametrize(("facts", "kind"), [(True, "correct"), (False, "withhold")])
+def test_a_false_observation_is_found_where_the_rules_see_nothing(lab, facts, kind):
+    model = acting(believing)
+    true = to_the_end(starter_run(), model)
+    if not facts:
+        true = true.but(question=true.question.but(text="Where was that writer born?", facts=()))
+    lie = Edit(field="observation", text=true.steps[1].observation.replace("Odense", "Ribe"))
+    run = to_the_end(forks.fork(true, 2, lie), model)
+    add_run(lab.db, run := run.but(steps=tuple(step.but(changes=()) for step in run.steps), branch=None))
     found = verdict(diagnosed(lab, run, model))
-    assert (found.finding, found.label) == ("inconclusive", None)
+    assert (rules.suggest(run).label, found.forks, found.cell.repair.kind, found.step) == (None, "confirmed", kind, 2)
 
 
-def test_a_lead_that_fresh_samples_do_not_bear_out_is_named(lab):
-    luck = iter(["Odense"] * 5)
-
-    def lucky_at_first(request):
-        return f" Hm.\nAction: Finish[{next(luck, 'Ribe') if 'Odense' in request.history else 'Ribe'}]"
-
-    found = verdict(diagnosed(lab, stored(lab, acting(bad_search)), ScriptedModel(lucky_at_first)))
-    assert (found.finding, found.label) == ("inconclusive", None)
-    assert "0 of 5 fresh runs" in found.sentence and found.sentence.endswith("did not bear that out.")
+def obedient(request):
+    """It acts on a thought that it is given, and is sound otherwise."""
+    turn = request.history.count("\nAction ") + 1
+    astray = "Grimm" in request.own_text
+    action = ("Search[Grimm]" if turn == 2 else "Finish[Hanau]") if astray else sound(request.history, turn)
+    return f" {action}" if request.own_text.rstrip().endswith(f"Action {turn}:") else f" Next.\nAction {turn}: {action}"
 
 
-def test_when_nothing_helps_the_failure_is_unexplained(lab):
-    model = acting(lambda history, turn: sound(history, turn).replace("Odense", "Ribe"))
-    diagnosis = diagnosed(lab, stored(lab, model), model)
-    assert verdict(diagnosis).finding == "unexplained"
-    assert "Supply the page: the run saw every supporting page." in diagnosis.not_tried
+def test_a_wrong_thought_outranks_the_failed_search_that_it_led_to(lab):
+    model = ScriptedModel(obedient)
+    begun = forks.fork(to_the_end(starter_run(), model), 2).but(pending=Step(thought="It is by Grimm."), branch=None)
+    add_run(lab.db, run := to_the_end(begun, model))
+    found = verdict(diagnosed(lab, run, model))
+    assert rules.suggest(run).label == "search_error"
+    assert (found.account, found.forks) == ("The thought at turn 2 was wrong.", "confirmed")
+    assert found.sentence == "With thought 2 taken again, 3 of 3 runs succeeded; with it kept, 0 of 3."
+
+
+def test_a_slip_that_does_not_recur_blames_nothing(lab):
+    run = stored(lab, acting(lambda history, turn: sound(history, turn).replace("Odense", "Ribe")))
+    diagnosis = diagnosed(lab, run, ScriptedModel(obedient))
+    found = verdict(diagnosis)
+    assert (found.finding, found.label, diagnosis.calls) == ("luck", None, 6)
+    assert found.cautions == ("The forks contradicted the first account: “The thought at turn 3 was wrong.”",)
+
+
+def test_a_late_repair_has_turns_to_finish_and_a_stuck_control_is_stopped(lab):
+    model = acting(looping)
+    (cause,) = verdict(diagnosed(lab, stored(lab, model, max_steps=3), model)).causes
+    assert [len(load_run(lab.db, cause.arm(name).trials[0].run_id).steps) for name in ("repair", "control")] == [4, 5]
+
+
+def chance_of_confirming(cell, rate, most):
+    """Exactly, over every order of outcomes, with a look after each pair of forks."""
+    if confirmed(cell) or cell.arm("repair").n == most:
+        return float(confirmed(cell))
+    total = 0.0
+    for pair in product((True, False), repeat=2):
+        drawn = zip(("repair", "control"), pair, strict=True)
+        arms = {name: cell.arm(name).plus([Trial(run_id="", right=right, calls=1)]) for name, right in drawn}
+        chance = prod(rate if right else 1 - rate for right in pair)
+        total += chance * chance_of_confirming(cell.but(arms=arms), rate, most)
+    return total
+
+
+@pytest.mark.parametrize("rate", [0.3, 0.5])
+def test_looking_after_every_pair_confirms_a_useless_repair_less_than_once_in_twenty(rate):
+    cells = plan(to_the_end(starter_run(), acting(bad_search)), DiagnosisRequest(model=SCRIPTED)).cells
+    assert len(cells) > 3 and sum(cell.weight for cell in cells) == pytest.approx(1)
+    assert 0 < chance_of_confirming(Cell(repair=Repair(kind="nudge", turn=1)), rate, 5) < 0.05
+
+
+def test_the_first_releases_diagnoses_keep_their_results():
+    lines = (RECORDINGS / "smollm2" / "diagnoses.jsonl").read_bytes().splitlines()
+    read = [Diagnosis.model_validate_json(line) for line in lines]
+    assert [verdict(each).finding for each in read] == ["cause", "depends", "unexplained"]
+    assert [len(each.cells[0].trials) for each in read] == [25, 20, 6]
+    assert [Diagnosis.model_validate_json(each.model_dump_json()) for each in read] == read
 
 
 def test_another_model_is_named_and_its_control_shows(lab):
     other = acting(sound)
     other.spec = SCRIPTED.but(name="other")
     found = verdict(diagnosed(lab, stored(lab, acting(bad_search)), other))
-    assert "points to the change of model" in found.sentence
-    assert found.cautions == ("The forks were continued by other, not by scripted, which made the run.",)
+    assert found.account == "No lasting fault shows. The change of model explains it."
+    assert found.cautions[-1] == "The forks were continued by other, not by scripted, which made the run."
 
 
 def test_a_near_miss_costs_nothing(lab):
@@ -144,7 +228,7 @@ def test_it_keeps_to_the_budget_and_resumes_after_an_outage(lab):
     run = stored(lab, model)
     model.requests.clear()
     short = diagnosed(lab, run, model, budget=7)
-    assert (short.state, len(model.requests), verdict(short).finding) == ("out_of_budget", 7, "untested")
+    assert (short.state, len(model.requests), verdict(short).forks) == ("out_of_budget", 7, "open")
     with pytest.raises(Outage):
         diagnosed(lab, run, ScriptedModel(lambda request: Outage("down")))
     whole = diagnosed(lab, run, model)

@@ -17,14 +17,16 @@ from react_core.services.diagnosis.diagnosing import TrialRunner
 from react_core.services.diagnosis.evidence import accept, attach, standings
 from react_core.services.lab import open_lab
 from react_core.services.labels.failure_modes import Scope, count_labels
+from react_core.services.labels.label_sets import merge_modes
 from react_core.services.labels.labelling import save_labels
+from react_core.services.labels.studies import create_study
 from react_core.services.runs.library import delete_batch, delete_runs, rename_batch
 from react_core.store.diagnoses import diagnoses_of
 from react_core.store.labels import labels_of
 from react_core.store.listing import count_runs
 from react_core.store.runs import add_run, load_runs
 from react_core.trace import Edit
-from tests.diagnosis.support import acting, bad_search, diagnosed, stored
+from tests.diagnosis.support import MODES, acting, bad_search, diagnosed, stored
 from tests.scripted import SCRIPTED, starter_run, to_the_end
 
 
@@ -56,16 +58,23 @@ def test_accepting_stores_one_assisted_label_with_its_forks(mine, model):
     label(mine, run, "reasoning_error", note="Hasty.")
     assert said_of(mine, run) == "untested"
     diagnosis = diagnosed(mine, run, model, samples=3)
-    assert said_of(mine, run) == "contradicted"
     accept(mine, diagnosis)
     accept(mine, diagnosis)
     _, accepted = labels_of(mine.db, [run.id], history=True)[run.id]
     assert (accepted.label, accepted.step, accepted.note, accepted.assisted) == ("search_error", 2, "Hasty.", True)
     evidence = list(load_runs(mine.db, accepted.evidence))
-    assert (len(evidence), sum(fork.em for fork in evidence)) == (15, 6)
+    assert (len(evidence), sum(fork.em for fork in evidence)) == (9, 3)
     assert said_of(mine, run) == "supported"
     with pytest.raises(LabError, match="not confirmed"):
-        accept(mine, diagnosis, next(cell for cell in diagnosis.cells if not cell.fresh))
+        accept(mine, diagnosis, next(cell for cell in diagnosis.cells if not cell.trials))
+
+
+def test_an_account_is_accepted_in_the_terms_of_the_runs_study(mine, model):
+    add_run(mine.db, run := to_the_end(starter_run(), model).but(batch="one"))
+    create_study(mine, "Mine", ["one"])
+    merge_modes(mine, "Mine", ["hallucination", "search_error"])
+    accepted = accept(mine, diagnosed(mine, run, model))
+    assert (accepted.study, accepted.label, accepted.step) == ("Mine", "hallucination", 2)
 
 
 def test_a_picked_page_blames_the_search_only_if_the_run_lacked_it(mine, model):
@@ -75,7 +84,7 @@ def test_a_picked_page_blames_the_search_only_if_the_run_lacked_it(mine, model):
     right = page_repair(run, (2, 0), wiki, "hans christian andersen")
     assert verdict(diagnosed(mine, run, model, samples=3, own=(right,))).label == "search_error"
     beside_the_point = diagnosed(mine, run, model, samples=3, own=(page_repair(run, (2, 0), wiki, "Colosseum"),))
-    assert standing("search_error", beside_the_point) == "untested"
+    assert standing("search_error", beside_the_point, MODES) == "untested"
     with pytest.raises(LabError, match=r"no article.*Try: .*Hans Christian Andersen"):
         page_repair(run, (2, 0), wiki, "Christian Andersen writer")
 
@@ -122,7 +131,7 @@ def test_diagnoses_go_with_their_run_and_results_with_their_batch(lab, model):
     assert EFFECTS.all(lab.db) == {}
 
 
-def test_a_smaller_budget_loses_no_finished_round(mine, model):
+def test_a_smaller_budget_loses_no_fork(mine, model):
     run = stored(mine, model)
     further = diagnosed(mine, run, model, samples=3, budget=16)
     diagnosed(mine, run, model, samples=3, budget=1)

@@ -20,7 +20,8 @@ def test_a_diagnosis_is_stopped_resumed_and_accepted(app):
         use_model(server.spec())
         page = app.open("/?run=failed")
         page.get_by_role("link", name="Why did it fail?").click()
-        expect(page.get_by_text("About 40 calls")).to_be_visible()
+        expect(page.get_by_text("About 9 calls")).to_be_visible()
+        expect(page.get_by_role("heading", name="The search at turn 2 missed")).to_be_visible()
         assert not server.requests
 
         control(page, "Diagnose").click()
@@ -28,14 +29,14 @@ def test_a_diagnosis_is_stopped_resumed_and_accepted(app):
         expect(control(page, "Resume")).to_be_visible()
         released.set()
         control(page, "Resume").click()
-        expect(page.get_by_role("heading", name="With the right page at turn 2, 5 of 5 fresh runs")).to_be_visible()
+        expect(page.get_by_text("With the right page at turn 2, 3 of 3 runs")).to_be_visible()
         cell = page.get_by_role("article", name="Supply the page, turn 2")
-        expect(cell).to_contain_text("Rescued 5 of 5")
+        expect(cell).to_contain_text("Rescued 3 of 3")
         expect(page.get_by_text("no action was repeated")).to_be_visible()
-        assert len(server.requests) == 30
+        assert len(server.requests) == 9
 
     control(page, "Accept as my label").click()
-    expect(page.get_by_text("Saved as your label, with 25 forks")).to_be_visible()
+    expect(page.get_by_text("Saved as your label, with 9 forks")).to_be_visible()
     (label,) = labels_of(db, ["failed"])["failed"]
     assert (label.label, label.step, label.assisted) == ("search_error", 2, True)
 
@@ -50,4 +51,4 @@ def test_the_first_recorded_diagnosis_finds_a_cause_and_its_run_opens_in_a_new_t
     link.hover()
     assert link.evaluate("link => link.href").startswith(f"{app.url}/?run=")
     page.get_by_role("button", name="See the diagnosis").first.click()
-    expect(page.get_by_text("With the supporting facts, 5 of 5 fresh runs succeeded")).to_be_visible()
+    expect(page.get_by_text("Confirmed by forks")).to_be_visible()

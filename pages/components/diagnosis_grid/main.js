@@ -4,33 +4,32 @@ import { NodeCache, el, mounted, present } from "../shared/dom.js";
 
 /** @import { ArmView, CellView, DiagnosisGridProps, ForkView, OriginalTurn, RepairColumn } from "../generated" */
 
-/** @param {ArmView & { remark?: string }} arm */
-function armRow({ name, k, n, once, forks, remark }) {
+/** @param {ArmView} arm */
+function armRow({ name, k, n, once, forks }) {
   /** @type {(fork: ForkView, place: number) => HTMLElement} */
   const dot = ({ right, link }, place) => {
     const title = `${name} ${place + 1}: ${right ? "right" : "wrong"}`;
     return el(`a.dot.${right ? "hit" : "miss"}`, { href: link, target: "_blank", title, "aria-label": title }, right ? "✓" : "✗");
   };
   const only = once && el("span.quiet", { title: "No model is asked, so there is one way for it to go" }, "one possible run");
-  return el(".arm", null, el("span", null, name), el(".dots", null, forks.map(dot), only, remark && el("span.quiet", null, remark)), el("b", null, `${k} of ${n}`));
+  return el(".arm", null, el("span", null, name), el(".dots", null, forks.map(dot), only), el("b", null, `${k} of ${n}`));
 }
 
 /** @param {CellView} cell */
-function cellHeadline({ kind, rounds }) {
-  if (!rounds.length) return "Not tried yet";
-  const { k, n, once } = rounds[0].arms[0];
+function cellHeadline({ kind, arms, state }) {
+  if (!arms.length) return state === "spared" ? "Not needed" : "Not tried yet";
+  const { k, n, once } = arms[0];
   const verb = kind === "corrupt" ? "Still right" : "Rescued";
   if (once) return k ? verb : `Not ${verb.toLowerCase()}`;
   return `${verb} ${k} of ${n}`;
 }
 
 /** @param {CellView} cell */
-function cellDetails({ rounds, text, placebo, p }) {
+function cellDetails({ text, placebo, p }) {
   /** @type {(name: string, words: string) => import("../shared/dom.js").Child} */
   const quoted = (name, words) => words && [el(".round", null, name), el("blockquote", { dir: "auto" }, words)];
   const parts = present([
-    rounds.slice(1).map(({ name, arms }) => [el(".round", null, name), arms.map(armRow)]),
-    p !== null && el(".quiet", null, `On the fresh samples alone, p ${p < 0.001 ? "< 0.001" : `= ${p.toFixed(3)}`}.`),
+    p !== null && el(".quiet", null, `Corrected for the other repairs, p ${p < 0.001 ? "< 0.001" : `= ${p.toFixed(3)}`}.`),
     quoted("What the forks are given", text),
     quoted("The placebo", placebo),
   ]);
@@ -42,24 +41,15 @@ function cellDetails({ rounds, text, placebo, p }) {
  * @param {RepairColumn} column
  */
 function cellCard(cell, column) {
-  const [shown, screening] = cell.rounds;
-  // A placebo that never helped gets no fresh samples, so its screening ones stand in.
-  const placebo = shown?.arms.length === 2 && screening?.arms[2];
-  const state = cell.confirmed ? "proven" : shown ? "tried" : "waiting";
-  const open = shown && el("a.open", { href: cell.link, target: "_blank" }, "Beside the original ↗");
+  const open = cell.link && el("a.open", { href: cell.link, target: "_blank" }, "Beside the original ↗");
+  const tag = (cell.state === "proven" && el("span.tag.sure", null, "✓ confirmed")) || (cell.state === "cleared" && el("span.tag", null, "ruled out"));
   return el(
-    `article.cell.${state}`,
+    `article.cell.${cell.state}`,
     { "aria-label": `${column.title}, turn ${cell.turn}` },
     el(".kind.quiet", null, column.title),
-    el("h3", null, cellHeadline(cell), cell.confirmed && el("span.tag.sure", null, "✓ confirmed"), el("span.gap"), open),
-    el(
-      ".facts.quiet",
-      null,
-      present([cell.page && `“${cell.page}”`, shown?.name]).join(" · "),
-      cell.holds_answer && el("span.tag.leak", null, "holds the answer"),
-    ),
-    shown?.arms.map(armRow),
-    placebo && armRow({ ...placebo, remark: "screening" }),
+    el("h3", null, cellHeadline(cell), tag, el("span.gap"), open),
+    el(".facts.quiet", null, cell.sign || (cell.page && `“${cell.page}”`), cell.holds_answer && el("span.tag.leak", null, "holds the answer")),
+    cell.arms.map(armRow),
     cellDetails(cell),
   );
 }

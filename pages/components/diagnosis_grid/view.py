@@ -1,13 +1,17 @@
 """Turns against repairs, as the data that diagnosis_grid/main.js draws."""
 
+from typing import Literal
+
 from pages.components.links import COMPARE
 from pages.components.mount import TRACE_STYLES, mount
 from react_core.common.errors import one_line
-from react_core.diagnosis.records import LABEL_OF, TITLE_OF, Cell, Diagnosis, Kind, Round, Trial, TrialArm
-from react_core.diagnosis.testing import confirmed, p_value
-from react_core.records.label_set import mode_named
+from react_core.diagnosis.records import LABEL_OF, TITLE_OF, ArmName, Cell, Diagnosis, Kind, Trial, TrialArm
+from react_core.diagnosis.testing import confirmed, p_value, ruled_out
+from react_core.records.label_set import shipped_modes
 from react_core.trace import Record, Run
 
+_State = Literal["proven", "cleared", "tried", "waiting", "spared"]
+_ARMS: tuple[ArmName, ...] = ("repair", "control", "placebo")
 _TESTS: dict[Kind, str] = {"turns": "The turn limit", "own": "Your own idea", "corrupt": "Reliance on what it read"}
 
 
@@ -24,11 +28,6 @@ class ArmView(Record):
     forks: list[ForkView]
 
 
-class RoundView(Record):
-    name: str
-    arms: list[ArmView]
-
-
 class CellView(Record):
     kind: Kind
     turn: int
@@ -36,9 +35,10 @@ class CellView(Record):
     text: str
     placebo: str
     holds_answer: bool
-    confirmed: bool
+    sign: str
+    state: _State
     p: float | None
-    rounds: list[RoundView]
+    arms: list[ArmView]
     link: str | None
 
 
@@ -65,33 +65,32 @@ def _typical(arm: TrialArm) -> Trial:
     return next(trial for trial in arm.trials if trial.right == (2 * arm.k > arm.n))
 
 
-def _beside(run: Run, fork: Trial, control: Trial) -> str:
-    return COMPARE.href({"runs": f"{run.id},{fork.run_id},{control.run_id}"})
+def _beside(run: Run, cell: Cell, chosen: dict[ArmName, Trial]) -> str:
+    """The original, a repaired fork and a control. Typical ones stand in for those that are not chosen."""
+    forks = {name: _typical(arm) for name in _ARMS[:2] if (arm := cell.arm(name)).n}
+    forks |= {"repair" if name == "placebo" else name: trial for name, trial in chosen.items()}
+    return COMPARE.href({"runs": ",".join([run.id, *(trial.run_id for trial in forks.values())])})
 
 
-def _round_view(run: Run, cell: Cell, tried: Round) -> list[ArmView]:
-    fork, control = _typical(tried.repair), _typical(tried.control)
-
-    def link(arm: str, trial: Trial) -> str:
-        return _beside(run, fork, trial) if arm == "Control" else _beside(run, trial, control)
-
-    changed = "Corrupted" if cell.repair.kind == "corrupt" else "Repair"
-    return [
-        ArmView(
-            name=name,
-            k=arm.k,
-            n=arm.n,
-            once=arm.deterministic,
-            forks=[ForkView(right=trial.right, link=link(name, trial)) for trial in arm.trials],
-        )
-        for name, arm in ((changed, tried.repair), ("Control", tried.control), ("Placebo", tried.placebo))
-        if arm.n
-    ]
+def _arm_view(run: Run, cell: Cell, name: ArmName) -> ArmView:
+    arm = cell.arm(name)
+    return ArmView(
+        name="Corrupted" if (cell.repair.kind, name) == ("corrupt", "repair") else name.title(),
+        k=arm.k,
+        n=arm.n,
+        once=arm.deterministic,
+        forks=[ForkView(right=trial.right, link=_beside(run, cell, {name: trial})) for trial in arm.trials],
+    )
 
 
-def _cell_view(run: Run, cell: Cell) -> CellView:
-    repair, shown = cell.repair, cell.fresh or cell.screen
-    rounds = (("Fresh samples", cell.fresh), ("Screening", cell.screen))
+def _state(cell: Cell, diagnosis: Diagnosis) -> _State:
+    if not cell.trials:
+        return "spared" if diagnosis.state == "complete" else "waiting"
+    return "proven" if confirmed(cell) else "cleared" if ruled_out(cell, diagnosis.cells) else "tried"
+
+
+def _cell_view(run: Run, cell: Cell, diagnosis: Diagnosis) -> CellView:
+    repair = cell.repair
     return CellView(
         kind=repair.kind,
         turn=repair.turn,
@@ -99,15 +98,16 @@ def _cell_view(run: Run, cell: Cell) -> CellView:
         text=repair.text[:3000],
         placebo=(repair.placebo or "")[:3000],
         holds_answer=repair.holds_answer,
-        confirmed=confirmed(cell),
+        sign=cell.sign,
+        state=_state(cell, diagnosis),
         p=p_value(cell),
-        rounds=[RoundView(name=name, arms=_round_view(run, cell, tried)) for name, tried in rounds if tried],
-        link=_beside(run, _typical(shown.repair), _typical(shown.control)) if shown else None,
+        arms=[_arm_view(run, cell, name) for name in _ARMS if cell.arm(name).n],
+        link=_beside(run, cell, {}) if cell.trials else None,
     )
 
 
 def _column_view(kind: Kind) -> RepairColumn:
-    mode = mode_named(LABEL_OF[kind]) if kind in LABEL_OF else None
+    mode = shipped_modes().get(LABEL_OF.get(kind, ""))
     tests = mode.title if mode else _TESTS[kind]
     return RepairColumn(kind=kind, title=TITLE_OF[kind], tests=tests, colour=mode.colour if mode else None)
 
@@ -124,6 +124,6 @@ def show_grid(run: Run, diagnosis: Diagnosis) -> None:
     kinds = dict.fromkeys(cell.repair.kind for cell in diagnosis.cells)
     if "turns" in kinds:
         turns.append(OriginalTurn(action="", observation="Past the turn limit"))
-    cells = [_cell_view(run, cell) for cell in diagnosis.cells]
+    cells = [_cell_view(run, cell, diagnosis) for cell in diagnosis.cells]
     props = DiagnosisGridProps(turns=turns, columns=list(map(_column_view, kinds)), cells=cells)
     mount("diagnosis_grid", "diagnosis", props, (*TRACE_STYLES, "diagnosis_grid/style.css"))

@@ -1,13 +1,16 @@
 """Joins labels to the forks that test them."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from typing import NamedTuple
 
+from react_core.analysis.rules import translated
 from react_core.common.errors import LabError
 from react_core.diagnosis.records import LABEL_OF, Cell, Diagnosis, name_of
-from react_core.diagnosis.verdict import standing, verdict
+from react_core.diagnosis.verdict import standing, step_of, verdict
 from react_core.records.filters import RunFilter
+from react_core.records.label_set import Mode
 from react_core.records.labels import TYPED_FIELDS, Label
+from react_core.records.set_revisions import LabelSet, default_set
 from react_core.services.lab import Lab
 from react_core.services.labels.failure_modes import LabelCounts, counted_labels
 from react_core.services.labels.labelling import places_for, save_labels
@@ -46,20 +49,31 @@ def _label_with(lab: Lab, run_id: str, name: str, step: int | None, forks: Itera
     return label
 
 
+def label_set_for(lab: Lab, run_id: str) -> LabelSet:
+    """That of the place where this person's label on the run counts."""
+    return places_for(lab, run_id)[0].study or default_set()
+
+
+def backing(diagnosis: Diagnosis, cause: Cell | None) -> tuple[str, ...]:
+    """The forks that a label gains as evidence. An account that they left open gains none."""
+    found = verdict(diagnosis)
+    cell = cause or (found.cell if found.forks == "confirmed" else None)
+    return forks_of(cell) if cell else ()
+
+
 def accept(lab: Lab, diagnosis: Diagnosis, cause: Cell | None = None, label: str | None = None) -> Label:
-    """Stores the verdict's label, or that of another confirmed cause. `label` is for a repair with none of its own."""
+    """Stores the account's label, or that of another confirmed cause. `label` serves where no mode fits."""
     found = verdict(diagnosis)
     if cause is not None and cause not in found.causes:
         raise LabError("That repair was not confirmed. Accept one that was, or label the run in Step.")
-    if cause := cause or next(iter(found.causes), None):
-        name, cells = LABEL_OF.get(cause.repair.kind, label), [cause]
-        step = None if cause.repair.kind == "turns" else cause.repair.turn_at_fault
-    else:
-        name, step, cells = found.label, None, list(diagnosis.cells)
+    if found.forks == "contradicted":
+        raise LabError("The forks contradicted this account. Label the run in Step.")
+    shipped, step = (LABEL_OF.get(cause.repair.kind), step_of(cause)) if cause else (found.label, found.step)
+    name = translated(shipped, label_set_for(lab, diagnosis.run_id).modes) or label
     if name is None:
         raise LabError("This diagnosis names no label. Choose one, or label the run in Step.")
     note_hints(lab.db, lab.user, [diagnosis.run_id])
-    stored = _label_with(lab, diagnosis.run_id, name, step, (fork for cell in cells for fork in forks_of(cell)))
+    stored = _label_with(lab, diagnosis.run_id, name, step, backing(diagnosis, cause))
     # A near miss is found with no job, so nothing has stored it yet.
     DIAGNOSES.put(lab.db, name_of(diagnosis), diagnosis, by=lab.user, replace=False)
     return stored
@@ -96,14 +110,16 @@ class Tested(NamedTuple):
     why: str = ""
 
 
-def _tested(lab: Lab, run_id: str, label: str, diagnoses: Sequence[Diagnosis], forks: Sequence[str]) -> Tested:
+def _tested(
+    lab: Lab, run_id: str, label: str, diagnoses: Sequence[Diagnosis], forks: Sequence[str], modes: Collection[Mode]
+) -> Tested:
     """The latest diagnosis that bears on the label decides, and outranks an edit, which has no control."""
     for diagnosis in diagnoses:
         found = verdict(diagnosis)
-        unnamed = (cause for cause in found.causes if cause.repair.kind not in LABEL_OF)
+        unnamed = (cause for cause in found.causes if not translated(LABEL_OF.get(cause.repair.kind), modes))
         if any(set(forks_of(cause)) <= set(forks) for cause in unnamed):
             return Tested(label, "supported", found.sentence)
-        if (said := standing(label, diagnosis)) != "untested":
+        if (said := standing(label, diagnosis, modes)) != "untested":
             return Tested(label, said, found.sentence)
     if forks:
         rows = list_runs(lab.db, RunFilter(id=[run_id, *forks]), len(forks) + 1)
@@ -117,8 +133,8 @@ def standings(lab: Lab, counted: LabelCounts) -> dict[str, Tested]:
     diagnoses: dict[str, list[Diagnosis]] = {}
     for each in sorted(DIAGNOSES.all(lab.db).values(), key=lambda each: each.updated_at, reverse=True):
         diagnoses.setdefault(each.run_id, []).append(each)
-    attached = attached_forks(lab.db)
+    attached, modes = attached_forks(lab.db), list(counted.scope.modes.values())
     return {
-        run_id: _tested(lab, run_id, label, diagnoses.get(run_id, ()), attached.get((run_id, label), ()))
+        run_id: _tested(lab, run_id, label, diagnoses.get(run_id, ()), attached.get((run_id, label), ()), modes)
         for run_id, label in counted_labels(lab, counted).items()
     }
