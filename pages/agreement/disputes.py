@@ -30,7 +30,8 @@ def _opinion(scope: Scope, label: Label) -> None:
     ]
     facts += ["after a hint"] if label.assisted and not label.adjudication else []
     line = ", ".join([swatch(scope.mode(label.label or "")), *map(escape, filter(None, facts))])
-    note = f'<br><i style="overflow-wrap: anywhere">{escape(label.note)}</i>' if label.note else ""
+    said = (f"Turn {each.turn}: {each.text}" if each.id else each.text for each in label.notes)
+    note = "".join(f'<br><i style="overflow-wrap: anywhere; white-space: pre-line">{escape(text)}</i>' for text in said)
     st.html(f"<b>{escape(who)}</b> &nbsp;{line}{note}")
 
 

@@ -57,4 +57,4 @@ def evidence_view(lab: Lab, counted: LabelCounts) -> None:
 
     ids = [run_id for run_id, each in tested.items() if each.standing == listed]
     ids = visible(lab, scope.runs, ids) if ids and counted.by_people else ids
-    run_list(reveal(lab, ids[pager(len(ids))]), beside)
+    run_list(reveal(lab, ids[pager(len(ids))]), beside, others=counted.by_people)

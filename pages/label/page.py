@@ -110,8 +110,6 @@ else:
         annotator = annotator_picker(lab, study)
         view = view_picker(lab)
         study_menu(lab, study)
-        if lab.role == "owner":
-            st.button("New study", on_click=lambda: set_address(study=None, view=None, review=None, new=1))
     # The other views are imported when they are wanted: a room that only labels should not wait for Plotly.
     if view == "judge":
         from pages.label.suggestions import suggestions_panel

@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from pages.components.address import replace_address
+from pages.components.address import replace_address, set_address
 from pages.components.session import literal, reported
 from react_core.common.counts import count_of
 from react_core.records.studies import Study
@@ -42,7 +42,7 @@ def _ask_to_delete(lab: Lab, study: Study) -> None:
 
 
 def study_menu(lab: Lab, study: Study) -> None:
-    with st.popover("Study", key="label:menu"):
+    with st.popover("Study"):
         st.text(f"{drawn_in_words(lab, study)}. Its shares are of those runs.")
         # Not a data frame, for which a whole room would wait while pandas loads.
         rows = (
@@ -52,6 +52,7 @@ def study_menu(lab: Lab, study: Study) -> None:
         st.markdown("\n".join(("| Style | Outcome | Runs | Sampled |", "|---|---|--:|--:|", *rows)))
         if lab.role == "owner":
             with st.container(horizontal=True):
+                st.button("New study", on_click=lambda: set_address(study=None, view=None, review=None, new=1))
                 if not study.is_built_in and st.button("Rename"):
                     _ask_to_rename(lab, study)
                 if st.button("Delete study"):

@@ -94,6 +94,8 @@ def test_the_database_opens_whole(release, home):
     )
     assert len(members(lab.db, "study")) == 6
     assert count_runs(lab.db, RunFilter(text="egg")) == 1
+    noted = rows(old, "SELECT DISTINCT run_id FROM labels WHERE current AND body LIKE '%A note.%'")
+    assert count_runs(lab.db, RunFilter(text="note", id=[run_id for (run_id,) in noted])) == len(noted) > 0
     assert "own" in modes() and "mine" in course().lessons
     assert open_dataset("mine").question(0).gold == "Odense"
     assert "Search error" in WRITERS["markdown"](build_report(lab, scope_named(lab, study="study")))

@@ -58,7 +58,7 @@ class NoteBoard {
    * @param {GroupView["proposal"]} proposal
    */
   async #make(notes, proposal) {
-    const draft = { ...this.#request(notes), title: proposal?.title ?? "", definition: proposal?.definition ?? "", fits: fitFor(notes.map(({ outcome }) => outcome)) };
+    const draft = { ...this.#request(notes), title: proposal?.title ?? "", definition: proposal?.definition ?? notes[0].text, fits: fitFor(notes.map(({ outcome }) => outcome)) };
     this.#done(await askForMode(this.overlay, `Make it, and label ${counted(new Set(notes.map(({ run }) => run)).size, "run")}`, draft), notes);
   }
 

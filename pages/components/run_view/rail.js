@@ -95,12 +95,14 @@ export function labelPanel(column, keys) {
       if (!column.typing) return;
       clearTimeout(column.typing);
       column.typing = 0;
+      removeEventListener("pagehide", sendNote);
       amend({ note: box.value });
     };
     box.addEventListener("change", sendNote);
     box.addEventListener("input", () => {
       clearTimeout(column.typing);
       column.typing = setTimeout(sendNote, PAUSE_MS);
+      addEventListener("pagehide", sendNote);
       view.draw();
     });
     return el(".label-details", null, turnAtFault(allTurns(run), step, (turn) => amend({ step: turn })), box);

@@ -13,6 +13,7 @@ from react_core.services.labels.studies import pack_study
 from react_core.store.labels import add_labels
 from react_core.store.listing import each_run
 from react_core.store.runs import load_runs
+from react_core.store.studies import study_called
 from react_core.trace import Run, stable_id
 
 
@@ -47,6 +48,8 @@ def add_pack_labels(lab: Lab, pack: Pack, labels: PackLabels, batch: str) -> tup
     """Returns how many labels the pack has, and how many of them were new."""
     lab.require_owner("add a pack's labels")
     label_set = read_modes(DATA / "pack_labels" / f"{pack.name}.toml")
+    if renamed := study_called(lab.db, labels.study):
+        labels = labels.but(study=renamed.name)
     pack_study(lab, labels.study, batch, label_set)
     listed = json.loads(pack_file(pack.name, labels.file).read_bytes())
     marked = {str(each["trajectory_id"]): each for each in listed}
