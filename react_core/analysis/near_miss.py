@@ -1,116 +1,32 @@
 """Tells when an answer that is no exact match still says what the gold answer says."""
 
 import re
-from decimal import Decimal
 
 from rapidfuzz.distance import OSA
 
+from react_core.analysis.answer_words import MONTHS, NEGATIONS, QUALIFIERS, is_number, same_word, tokens_of, word_list
+from react_core.analysis.sentence_answers import is_sentence, rival_of, states, verdict_of
 from react_core.analysis.signs import SMALL_WORDS, words
 from react_core.scoring.scorers import exact_match
 
-
-def _list(text: str) -> list[str]:
-    return text.split()
-
-
-_UNITS = _list(
-    "zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen sixteen "
-    "seventeen eighteen nineteen"
-)
-_ORDINALS = _list(
-    "zeroth first second third fourth fifth sixth seventh eighth ninth tenth eleventh twelfth thirteenth "
-    "fourteenth fifteenth sixteenth seventeenth eighteenth nineteenth twentieth"
-)
-_TENS = _list("twenty thirty forty fifty sixty seventy eighty ninety")
-_VALUES = {word: n for names in (_UNITS, _ORDINALS) for n, word in enumerate(names)}
-_VALUES |= {word: 20 + 10 * n for n, word in enumerate(_TENS)}
-_SCALES = {"hundred": 100, "thousand": 10**3, "million": 10**6, "billion": 10**9}
-_MONTHS = _list("january february march april may june july august september october november december")
-_SHORT_MONTHS = {month[:3]: month for month in _MONTHS} | {"sept": "september"}
-_ALIASES = {
-    "united states of america": "usa",
-    "united states": "usa",
-    "u s a": "usa",
-    "u s": "usa",
-    "us": "usa",
-    "united kingdom": "uk",
-    "u k": "uk",
-    "soviet union": "ussr",
-    "new york city": "nyc",
-    "second world war": "world war 2",
-    "world war ii": "world war 2",
-    "wwii": "world war 2",
-    "first world war": "world war 1",
-    "world war i": "world war 1",
-    "wwi": "world war 1",
-    "saint": "st",
-    "mount": "mt",
-    "junior": "jr",
-    "senior": "sr",
-    "kilometres": "km",
-    "kilometers": "km",
-    "feet": "ft",
-    "movie": "film",
-    "television": "tv",
-}
-_ALIAS = re.compile(rf"\b({'|'.join(_ALIASES)})\b")
-_NUMBER = re.compile(r"((?:(?<![\w)])[-\u2212])?\d+(?:,\d{3})*(?:\.\d+)?)(?:(?:st|nd|rd|th)\b)?")
-_ISO_DATE = re.compile(r"\b(\d{4})-(0[1-9]|1[0-2])-(\d\d)\b")
-_NEGATIONS = frozenset(_list("no not non never neither nor none without except cannot t unknown unclear unable"))
-# Each of these makes another thing of the words beside it.
-_QUALIFIERS = frozenset(
-    _list(
-        "or vs versus either before after than over under between north south east west northern southern eastern "
-        "western new vice deputy ex anti half jr sr ii iii iv son daughter father mother wife husband brother sister"
-    )
-)
 _VERDICTS = (["yes"], ["no"], ["supports"], ["refutes"], ["not", "enough", "info"])
 _MOST_EXTRA_WORDS = 6
 _LONGEST = 500
-
-
-def _is_number(token: str) -> bool:
-    return token[-1].isdigit() and token.isascii()
-
-
-def _with_numerals(tokens: list[str]) -> list[str]:
-    merged: list[str] = []
-    for before, token in zip(["", *tokens], tokens, strict=False):
-        if token in _SCALES and merged and _is_number(merged[-1]):
-            merged[-1] = f"{(Decimal(merged[-1]) * _SCALES[token]).normalize():f}"
-        elif before in _TENS and 0 < _VALUES.get(token, 0) < 10:
-            merged[-1] = str(_VALUES[before] + _VALUES[token])
-        else:
-            merged.append(str(_VALUES.get(token, token)))
-    return merged
-
-
-def _tokens(text: str) -> list[str]:
-    """Words in one spelling, with each number as one token."""
-    text = _ISO_DATE.sub(lambda date: f"{date[3]} {_MONTHS[int(date[2]) - 1]} {date[1]}", text.replace("&", " and "))
-    tokens = []
-    for position, part in enumerate(_NUMBER.split(text)):
-        if position % 2:
-            tokens.append(f"{Decimal(part.replace(',', '').replace(chr(0x2212), '-')).normalize():f}")
-        else:
-            tokens += _ALIAS.sub(lambda alias: _ALIASES[alias[0]], " ".join(words(part))).split()
-    tokens = [token for token in _with_numerals(tokens) if token not in SMALL_WORDS]
-    return [_SHORT_MONTHS.get(token, token) for token in tokens] if any(map(_is_number, tokens)) else tokens
-
-
-def _same_word(one: str, other: str) -> bool:
-    return one == other or (not _is_number(one) and not _is_number(other) and _singular(one) == _singular(other))
-
-
-def _singular(word: str) -> str:
-    return re.sub(r"ies$", "y", word).removesuffix("s") if len(word) > 3 else word
+_PLACES = frozenset(word_list("where city town village county state province region country located based place"))
+_NAME = re.compile(r"[A-Z][\w'.-]*(?: (?:(?:de|van|von|da) )?[A-Z][\w'.-]*)+")
+# What a name can do without: a gloss, a title, a generation, a kind of body, or the number of an edition.
+_TRIMMINGS = re.compile(
+    r" \([^()]*\)"
+    r"|^(?:[Tt]he )?(?:Sir|Dr\.?|Gen\.?|General|President|(?:19|20)\d\d|\d+(?:st|nd|rd|th)) (?=[A-Z]\S* [A-Z])"
+    r"|(?<=\w)(?:,? (?:Jr|Inc|Ltd|Limited|University|College|F\.?C)\.?)$"
+)
 
 
 def _beyond(long: list[str], short: list[str]) -> list[str] | None:
     """What `long` adds, if it holds all of `short`."""
     rest = list(long)
     for token in short:
-        if (match := next((each for each in rest if _same_word(each, token)), None)) is None:
+        if (match := next((each for each in rest if same_word(each, token)), None)) is None:
             return None
         rest.remove(match)
     return rest
@@ -125,7 +41,7 @@ def _same_name(answer: str, gold: str, given: list[str], wanted: list[str]) -> b
     if not (_is_name(answer) and _is_name(gold)) or min(len(given), len(wanted)) < 2 or given[-1] != wanted[-1]:
         return False
     short, long = sorted((given, wanted), key=len)
-    if _QUALIFIERS & (set(given) ^ set(wanted)) or any(map(_is_number, given + wanted)):
+    if QUALIFIERS & (set(given) ^ set(wanted)) or any(map(is_number, given + wanted)):
         return False
     rest = iter(long[1:-1])
     middles_fit = all(any(_short_for(each, other) for other in rest) for each in short[1:-1])
@@ -166,9 +82,9 @@ def _contained(answer: str, gold: str, given: list[str], wanted: list[str], ques
     longer = len(given) > len(wanted)
     long, short = (given, wanted) if longer else (wanted, given)
     extra = _beyond(long, short)
-    if extra is None or _QUALIFIERS.intersection(extra):
+    if extra is None or QUALIFIERS.intersection(extra):
         return None
-    asked = set(_tokens(question))
+    asked = set(tokens_of(question))
     news = [token for token in extra if token not in asked]
     is_choice = "or" in asked and set(short) <= asked
     if is_choice and longer and len(news) < len(extra) and re.search(r",|&|/|\b(and|both)\b", answer, re.IGNORECASE):
@@ -177,46 +93,111 @@ def _contained(answer: str, gold: str, given: list[str], wanted: list[str], ques
         return None  # The shared words only echo the question.
     if len(re.findall(r"&|\band\b", answer)) != len(re.findall(r"&|\band\b", gold)) and (not longer or news):
         return None  # One of them lists more things.
-    is_date = any(token in _MONTHS for token in long) and any(map(_is_number, short))
-    if is_date and sum(map(_is_number, long)) <= 2:
-        year_will_do = "year" in asked and any(len(token) == 4 and _is_number(token) for token in short)
+    is_date = any(token in MONTHS for token in long) and any(map(is_number, short))
+    if is_date and sum(map(is_number, long)) <= 2:
+        year_will_do = "year" in asked and any(len(token) == 4 and is_number(token) for token in short)
         return "the same date, in more or less detail" if longer or year_will_do else None
-    if any(map(_is_number, news)) or len(news) > _MOST_EXTRA_WORDS:
+    if any(map(is_number, news)) or len(news) > _MOST_EXTRA_WORDS:
         return None
     if longer and news and _names_more(answer, gold):
         return None
     if longer:
         return "the answer holds the gold answer"
-    enough = len(short) >= len(news) or all(map(_is_number, short)) or _beyond(_tokens(gold.split(",")[0]), short) == []
-    return "the gold answer holds the answer" if enough else None
+    enough = (
+        len(short) >= len(news) or all(map(is_number, short)) or _beyond(tokens_of(gold.split(",")[0]), short) == []
+    )
+    return "the gold answer holds the answer" if enough and not _too_wide(answer, gold, asked) else None
 
 
-def near_miss(answer: str, gold: str, question: str = "") -> str | None:
-    """Why the two mean the same. None for an exact match, a different answer, or a case that is not clear."""
-    if max(len(answer), len(gold)) > _LONGEST or exact_match(answer, gold):
+def _same_place(answer: str, gold: str, question: str) -> bool:
+    """One has some of the other's parts, as in Perth, Western Australia. A town is not told by its state alone."""
+    asked = set(words(question))
+    if re.search(r"\d|&|\b(and|or)\b", f"{answer} {gold}") or "or" in asked or (question and not asked & _PLACES):
+        return False
+    given, wanted = (
+        [tokens_of(part) for part in re.split(r",| in (?=[A-Z])", each) if words(part)] for each in (answer, gold)
+    )
+    if max(len(given), len(wanted)) not in (2, 3, 4) or not all(given + wanted) or _names_more(answer, gold):
+        return False
+    if given[0] == wanted[0]:
+        tails = [{word for part in parts[1:] for word in part} for parts in (given, wanted)]
+        return not all(tails) or tails[0] <= tails[1] or tails[1] <= tails[0]
+    return wanted[0] in given[1:] or (given[0] in wanted[1:] and not _too_wide(answer, gold, asked))
+
+
+def _too_wide(answer: str, gold: str, asked: set[str]) -> bool:
+    _, *wider = map(tokens_of, gold.split(","))
+    is_last = wider[-1:] == [tokens_of(answer)] and "city" not in words(answer)
+    return is_last and bool(asked & {"city", "town", "village"} or (len(wider) > 1 and "country" not in asked))
+
+
+def _as_phrases(answer: str, gold: str, question: str) -> str | None:
+    given, wanted = tokens_of(answer), tokens_of(gold)
+    if not given or not wanted or NEGATIONS & (set(given) ^ set(wanted)):
         return None
-    given, wanted = _tokens(answer), _tokens(gold)
-    if not given or not wanted:
-        return None
-    if wanted in _VERDICTS or given in _VERDICTS:
-        first, second = (words(re.split(r"[,.;:!(]| - ", each)[0]) for each in (answer, gold))
-        hedged = {"yes", "no"} <= {*given, *wanted} or {"supports", "refutes"} <= {*given, *wanted}
-        return "the same verdict, with more words" if first == second and not hedged else None
-    if _NEGATIONS & (set(given) ^ set(wanted)):
-        return None
-    if given == wanted or (sorted(given) == sorted(wanted) and any(token in _MONTHS for token in given)):
-        if any(map(_is_number, given)):
-            return f"the same {'date' if any(token in _MONTHS for token in given) else 'number'}, written another way"
+    if given == wanted or (sorted(given) == sorted(wanted) and any(token in MONTHS for token in given)):
+        if any(map(is_number, given)):
+            return f"the same {'date' if any(token in MONTHS for token in given) else 'number'}, written another way"
         return "the same name, written another way"
-    numbers = [[token for token in each if _is_number(token)] for each in (given, wanted)]
+    numbers = [[token for token in each if is_number(token)] for each in (given, wanted)]
     if numbers[0] == numbers[1] and ("".join(given) == "".join(wanted) or _misspelt(given, wanted)):
         return "the same words, spelt another way"
     if _is_acronym(answer, gold) or _is_acronym(gold, answer):
         return "one is the other's initials"
     if _same_name(answer, gold, given, wanted):
         return "the same name, in a longer or shorter form"
-    if len(given) == len(wanted):
-        in_order = all(map(_same_word, given, wanted))
-        is_list = all(re.search(r",|&|\band\b", each) for each in (answer, gold)) and _beyond(given, wanted) == []
-        return "the same words, in another form or order" if in_order or is_list else None
-    return _contained(answer, gold, given, wanted, question[: _LONGEST * 4])
+    is_list = all(re.search(r",|&|\band\b", each) for each in (answer, gold)) and _beyond(given, wanted) == []
+    if len(given) == len(wanted) and (is_list or all(map(same_word, given, wanted))):
+        return "the same words, in another form or order"
+    if len(given) != len(wanted) and (reason := _contained(answer, gold, given, wanted, question)):
+        return reason
+    if _same_place(answer, gold, question):
+        return "the same place, in more or less detail"
+    echoes = set(tokens_of(question)) - QUALIFIERS
+    ours, theirs = ([token for token in each if token not in echoes] for each in (given, wanted))
+    is_choice = "or" in words(question)
+    return "the same, but for words of the question" if ours and ours == theirs and not is_choice else None
+
+
+def _as_sentence(answer: str, gold: str, question: str) -> str | None:
+    if is_sentence(answer, question):
+        wanted = tokens_of(gold)
+        names = [
+            said
+            for name in _NAME.findall(answer)
+            if (said := tokens_of(name))[1:]
+            and ((said == wanted[-len(said) :] and rival_of(said, question)) or _same_name(name, gold, said, wanted))
+        ]
+        return (
+            "a sentence that gives the gold answer"
+            if any(states(answer, each, question) for each in [wanted, *names])
+            else None
+        )
+    given = tokens_of(answer)
+    is_telling = (answer.istitle() and len(given) > 1) or is_number(given[0]) or rival_of(given, question)
+    return "the gold answer is a sentence that gives it" if is_telling and states(gold, given, question) else None
+
+
+def near_miss(answer: str, gold: str, question: str = "") -> str | None:
+    """Why the two mean the same. None for an exact match, a different answer, or a case that is not clear."""
+    if max(len(answer), len(gold)) > _LONGEST or exact_match(answer, gold):
+        return None
+    given, wanted, question = tokens_of(answer), tokens_of(gold), question[: _LONGEST * 4]
+    if not given or not wanted:
+        return None
+    if wanted in _VERDICTS or given in _VERDICTS:
+        same = verdict_of(answer, question) == (verdict_of(gold, question) or "")
+        return "the same verdict, with more words" if same else None
+    if is_sentence(answer, question) != is_sentence(gold, question):
+        reason, short = _as_sentence(answer, gold, question), min(given, wanted, key=len)
+        # Between two candidates, a sentence can hold the gold answer and choose the other.
+        if reason or rival_of(short, question):
+            return reason
+    if reason := _as_phrases(answer, gold, question):
+        return reason
+    # Two trimmings that differ, as in the 1990 and the 1994 World Cup, tell two things apart.
+    trimmed = [_TRIMMINGS.sub("", each) for each in (answer, gold)]
+    telling = {"year", "when", "father", "son"}.intersection(words(question))
+    if (trimmed[0] == answer) == (trimmed[1] == gold) or telling:
+        return None
+    return _as_phrases(trimmed[0], trimmed[1], question)

@@ -2,6 +2,10 @@ import pytest
 
 from react_core.analysis.near_miss import near_miss
 
+BOTH = "Are Oslo and Bergen both in Norway?"
+FIRST = "Who was born first, Ada Lovelace or Alan Turing?"
+WHERE = "Where did the inventor of dynamite die?"
+
 
 @pytest.mark.parametrize(
     ("answer", "gold", "question", "reason"),
@@ -10,7 +14,7 @@ from react_core.analysis.near_miss import near_miss
         ("Nobel", "Alfred Nobel", "", "the gold answer holds"),
         ("Paris", "Paris, Ile-de-France, France", "", "the gold answer holds"),
         ("3,677", "3677 seated", "", "the gold answer holds"),
-        ("Oslo is larger", "Oslo", "Which is larger, Oslo or Bergen?", "the answer holds"),
+        ("Oslo is larger", "Oslo", "Which is larger, Oslo or Bergen?", "sentence"),
         ("USA", "United States of America", "", "same name"),
         ("Zürich", "Zurich", "", "same name"),
         ("NATO", "North Atlantic Treaty Organization", "", "initials"),
@@ -27,6 +31,34 @@ from react_core.analysis.near_miss import near_miss
         ("novelists", "novelist", "", "another form"),
         ("Bergen and Oslo", "Oslo and Bergen", "", "order"),
         ("Yes, both are cities", "yes", "", "verdict"),
+        ("No, the first is in Norway, and the second has no port.", "no", "", "verdict"),
+        ("no they are not", "no", "", "verdict"),
+        ("The answer is yes.", "yes", "", "verdict"),
+        ("Oslo and Bergen are both in Norway.", "yes", BOTH, "verdict"),
+        ("They aren't both in Norway.", "no", BOTH, "verdict"),
+        ("Ada Lovelace was born before Alan Turing.", "Ada Lovelace", FIRST, "sentence"),
+        ("Alan Turing is younger than Ada Lovelace.", "Ada Lovelace", FIRST, "sentence"),
+        (
+            "Alan Turing was born in 1912 and Ada Lovelace in 1815, so Ada Lovelace was.",
+            "Ada Lovelace",
+            FIRST,
+            "sentence",
+        ),
+        ("Ada Lovelace was born before Alan Turing.", "Augusta Ada Lovelace", FIRST, "sentence"),
+        ("Ada Lovelace", "Ada Lovelace was born before Alan Turing.", FIRST, "sentence"),
+        ("He died of a stroke in Sanremo in 1896, though he was not Italian.", "Sanremo", WHERE, "sentence"),
+        ("The prize was founded in 1895 by the will of Alfred Nobel.", "Alfred Bernhard Nobel", "", "sentence"),
+        ("Henry the Eighth", "Henry VIII", "", "same number"),
+        ("the thirtieth", "30th", "", "same number"),
+        ("It was ranked ninth of the 50 states in 2010.", "9th", "", "sentence"),
+        ("Cannes Film Festival", "69th Cannes Film Festival", "", "same name"),
+        ("1969\u201374", "from 1969 until 1974", "", "same number"),
+        ("between 10 and 20", "10-20", "", "same number"),
+        ("50 million albums", "close to 50 million", "How many albums?", "the answer holds"),
+        ("Albany", "Albany, New York", WHERE, "same place"),
+        ("Perth, Australia", "Perth, Western Australia", WHERE, "same place"),
+        ("New York City", "Greenwich Village, New York City", "In what city?", "same place"),
+        ("Ed Roland", "Edgar Eugene Roland, Jr.", "", "same name"),
     ],
 )
 def test_the_same_in_substance(answer, gold, question, reason):
@@ -66,6 +98,31 @@ def test_the_same_in_substance(answer, gold, question, reason):
         ("no information", "no", ""),
         ("NOT ENOUGH INFO", "SUPPORTS", ""),
         ("river", "Congo River", "Which river is deepest?"),
+        ("No one knows.", "no", BOTH),
+        ("Oslo is in Norway.", "yes", BOTH),
+        ("Oslo and Bergen are not both in Norway.", "yes", BOTH),
+        ("Alan Turing was born before Ada Lovelace.", "Ada Lovelace", FIRST),
+        ("Ada Lovelace was born after Alan Turing.", "Ada Lovelace", FIRST),
+        ("Ada Lovelace was born later.", "Ada Lovelace", FIRST),
+        ("Ada Lovelace was not born before Alan Turing.", "Ada Lovelace", FIRST),
+        ("Ada Lovelace and Alan Turing were born in the same year.", "Ada Lovelace", FIRST),
+        ("Ada Lovelace was born in 1915, and Alan Turing in 1912.", "Ada Lovelace", FIRST),
+        ("Ada Lovelace was born in 1915, while Alan Turing was born in 1912.", "Ada Lovelace", FIRST),
+        ("It was Alan Turing, not Ada Lovelace.", "Ada Lovelace", FIRST),
+        ("Alan Turing", "Ada Lovelace was born before Alan Turing.", FIRST),
+        ("He did not die in Sanremo.", "Sanremo", WHERE),
+        ("He died in Paris, not in Sanremo.", "Sanremo", WHERE),
+        ("He died in Sanremo or in Paris.", "Sanremo", WHERE),
+        ("It is unclear whether he died in Sanremo.", "Sanremo", WHERE),
+        ("He was born in West Virginia.", "Virginia", ""),
+        ("It was built between 1990 and 1995.", "1995", ""),
+        ("1969-1975", "1969 to 1974", ""),
+        ("21st", "twenty-second", ""),
+        ("1990 World Cup", "1994 World Cup", ""),
+        ("Portland, Maine", "Portland, Oregon", WHERE),
+        ("Eugene, Oregon", "Portland, Oregon", WHERE),
+        ("Oregon", "Portland, Oregon", "In what city?"),
+        ("Boston College", "Boston University", ""),
     ],
 )
 def test_different_or_unclear(answer, gold, question):
