@@ -3,11 +3,12 @@
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
+from pages.compare.changes import IN_FLOW, changes_view
+from pages.compare.pair_reader import IN_GROUP, read_pair, step_through
 from pages.compare.summary import cell_titles, summary
 from pages.components.address import (
     choice,
     choices,
-    number_in_address,
     parameter,
     parameters,
     replace_address,
@@ -15,8 +16,6 @@ from pages.components.address import (
     widget_key,
 )
 from pages.components.downloads import offer_pack
-from pages.components.hidden_labels import verdicts_visible
-from pages.components.run_view.view import Column, show_runs
 from pages.components.session import literal
 from pages.components.tables import show_table
 from react_core.analysis.paired import CELLS
@@ -33,12 +32,9 @@ from react_core.services.reports.comparing import (
     suggested_sides,
 )
 from react_core.services.reports.paired_tables import paired_table
-from react_core.services.runs.settings import chosen_model, chosen_wiki
-from react_core.services.runs.stepping import ModelAndWiki
 
 _SAMPLE_PACK = "hotpotqa-runs"
-_IN_CELL = ("at", "forks")
-_IN_PAIR = ("cell", *_IN_CELL)
+_IN_PAIR = ("cell", *IN_FLOW)
 
 
 def _captions(sides: dict[Arm, int]) -> dict[str, str]:
@@ -48,12 +44,10 @@ def _captions(sides: dict[Arm, int]) -> dict[str, str]:
     return {side.id: f"{name} · {batch}" for batch, own in batches.items() for side, name in side_names(own).items()}
 
 
-def _choose_sides(lab: Lab, sides: dict[Arm, int]) -> list[Arm]:
+def _choose_sides(lab: Lab, sides: dict[Arm, int], view: str) -> list[Arm]:
     """In the address, `batch=NAME` stands for all the set-ups of that batch."""
     if named := parameters("batch"):
-        replace_address(
-            view="batches", batch=None, sides=[side.id for side in sides if side.batch in named][:MOST_SIDES]
-        )
+        replace_address(view=view, batch=None, sides=[side.id for side in sides if side.batch in named][:MOST_SIDES])
     elif not parameters("sides") and st.session_state.get(widget_key("sides")) != []:
         replace_address(sides=[side.id for side in suggested_sides(lab, list(sides))])
     chosen = choices(
@@ -64,7 +58,7 @@ def _choose_sides(lab: Lab, sides: dict[Arm, int]) -> list[Arm]:
         max_selections=MOST_SIDES,
         placeholder="Choose two or more set-ups",
         label_visibility="collapsed",
-        width=1000,
+        width=1000 if view == "batches" else 700,
     )
     by_id = {side.id: side for side in sides}
     return [by_id[each] for each in chosen]
@@ -72,20 +66,13 @@ def _choose_sides(lab: Lab, sides: dict[Arm, int]) -> list[Arm]:
 
 def _cell_view(lab: Lab, comparison: Comparison, cell: str) -> None:
     counts = comparison.result.cells
-    at = min(max(number_in_address("at", 1), 1), counts[cell])
     titles = {name: literal(f"{title} ({counts[name]:,})") for name, title in cell_titles(comparison).items()}
     with st.container(horizontal=True, vertical_alignment="center"):
         st.button("Table", icon=":material/arrow_back:", on_click=set_address, kwargs=dict.fromkeys(_IN_PAIR))
         filled = {name: title for name, title in titles.items() if counts[name]}
-        choice("Cell", "cell", filled, clears=_IN_CELL, widget=st.pills, required=True, label_visibility="collapsed")
-        st.space("stretch")
-        st.caption(f"Question {at:,} of {counts[cell]:,}", width="content")
-        for caption, to, key in (("Previous", at - 1, "K"), ("Next", at + 1, "J")):
-            off = not 1 <= to <= counts[cell]
-            st.button(caption, on_click=set_address, kwargs={"at": to, "forks": None}, disabled=off, shortcut=key)
-    model_and_wiki = ModelAndWiki(chosen_model(lab), chosen_wiki(lab).wiki)
-    if (ids := runs_in_cell(lab, comparison, cell, at - 1)) and verdicts_visible(lab, ids):
-        show_runs([Column("forks", model_and_wiki, run_id=run_id, place=place) for place, run_id in enumerate(ids)])
+        choice("Cell", "cell", filled, clears=IN_GROUP, widget=st.pills, required=True, label_visibility="collapsed")
+        at = step_through(counts[cell])
+    read_pair(lab, runs_in_cell(lab, comparison, cell, at))
 
 
 def _pair(comparisons: list[Comparison]) -> Comparison:
@@ -100,12 +87,15 @@ def _pair(comparisons: list[Comparison]) -> Comparison:
     ]
 
 
-def batches_view(lab: Lab, top: DeltaGenerator) -> None:
+def batches_view(lab: Lab, top: DeltaGenerator, view: str) -> None:
     sides = sides_of(lab, RunFilter())
     with top:
-        chosen = _choose_sides(lab, sides)
+        chosen = _choose_sides(lab, sides, view)
         comparisons = compare(lab, chosen)
         comparison = _pair(comparisons) if comparisons else None
+    if view == "changes" and (comparison or len(chosen) == 2):
+        changes_view(lab, top, comparison.sides if comparison else chosen)
+        return
     cell = parameter("cell")
     if comparison and cell in CELLS and comparison.result.cells[cell]:
         _cell_view(lab, comparison, cell)

@@ -13,10 +13,14 @@ with top:
     view = choice(
         "Compare",
         "view",
-        {"question": "One question", "batches": "Batches"},
+        {"question": "One question", "batches": "Batches"}
+        | ({"changes": "What changed"} if lab.role == "owner" else {}),
         default="batches" if parameters("batch") else None,
         widget=st.segmented_control,
         required=True,
         label_visibility="collapsed",
     )
-(batches_view if view == "batches" else question_view)(lab, top)
+if view == "question":
+    question_view(lab, top)
+else:
+    batches_view(lab, top, view)

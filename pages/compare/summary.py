@@ -78,9 +78,13 @@ def _left_out(comparison: Comparison) -> str:
     return f"Questions left out, as the other side has no scored run for them: {counts}." if counts else ""
 
 
+def show_conclusion(text: str) -> None:
+    st.html(f'{_STYLE}<p class="conclusion">{escape(text)}</p>')
+
+
 def summary(comparison: Comparison) -> None:
     result = comparison.result
-    st.html(f'{_STYLE}<p class="conclusion">{escape(comparison.conclusion)}</p>')
+    show_conclusion(comparison.conclusion)
     left, right = st.columns(2, gap="large")
     with left:
         _table(comparison)

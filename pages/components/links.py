@@ -29,7 +29,7 @@ class AppPage(Record, Generic[Name]):
 
     def href(self, parameters: Mapping[Name, object] | None = None) -> str:
         """Relative to any page."""
-        return f"./{'' if self is STEP else self.path}?{urlencode(_given(parameters))}".removesuffix("?")
+        return f"./{'' if self is STEP else self.path}?{urlencode(_given(parameters), doseq=True)}".removesuffix("?")
 
     def link(
         self, label: str, parameters: Mapping[Name, object] | None = None, *, icon: str = "", primary: bool = False
@@ -40,12 +40,14 @@ class AppPage(Record, Generic[Name]):
         place.page_link(self.script, label=label, icon=symbol, query_params=_given(parameters))
 
 
-def _given(parameters: Mapping[Name, object] | None) -> dict[str, str]:
-    return {name: str(value) for name, value in (parameters or {}).items() if value is not None}
+def _given(parameters: Mapping[Name, object] | None) -> dict[str, str | list[str]]:
+    """A list repeats its parameter."""
+    given = ((name, value) for name, value in (parameters or {}).items() if value is not None)
+    return {name: value if isinstance(value, list) else str(value) for name, value in given}
 
 
 _Setup = Literal["dataset", "q", "text", "gold", "prompt", "turns", "samples", "without"]
-_Paired = Literal["batch", "sides", "pair", "cell", "at", "forks"]
+_Paired = Literal["batch", "sides", "pair", "cell", "of", "band", "at", "forks"]
 _Plan = Literal["dataset", "preset", "styles", "prompts", "models", "n", "seed", "repeats", "samples", "concurrency"]
 
 STEP = AppPage[Literal["run", "style", _Setup]](path="step", title="Step", folder="step")

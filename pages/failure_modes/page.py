@@ -7,10 +7,18 @@ import streamlit as st
 from pages.components.address import choice
 from pages.components.hidden_labels import stop_if_still_labelling
 from pages.components.history.view import EndOfPage
+from pages.components.review_notice import review_notice
 from pages.components.scope_picker import report_button, reveal_switch, scope_picker
 from pages.components.session import current_lab, literal
 from pages.failure_modes.evidence import evidence_view
-from pages.failure_modes.sources import label_link, model_labelled_links, nothing_yet, source_picker, suggest_the_rest
+from pages.failure_modes.sources import (
+    compare_link,
+    label_link,
+    model_labelled_links,
+    nothing_yet,
+    source_picker,
+    suggest_the_rest,
+)
 from pages.failure_modes.views import (
     CLEARS,
     estimates_view,
@@ -58,6 +66,9 @@ elif scope.model_labelled:
 else:
     st.caption(f"{literal(sample_note(counted))} {literal(settling(counted))}")
 
+if counted.by_people and lab.role == "owner":
+    review_notice(lab, scope.study, scope.batches)
+
 if counted.labelled:
     views = {"shares": "Shares", "paper": "Beside the paper", "turns": "Turn at fault", "evidence": "Evidence"}
     if not beside_paper(counted.tally, counted.modes):
@@ -69,8 +80,9 @@ if counted.labelled:
         "label_visibility": "collapsed",
         "clears": CLEARS,
     }
-    with st.container(horizontal=True, horizontal_alignment="distribute"):
+    with st.container(horizontal=True, horizontal_alignment="distribute", vertical_alignment="center"):
         view = choice("View", "view", views, default="paper" if scope.model_labelled else None, **buttons)
+        compare_link(lab, labels)
         by = group_picker(lab, counted, buttons) if view in ("shares", "turns") else "style"
     counted = regrouped(lab, counted, by)
     if view == "shares":

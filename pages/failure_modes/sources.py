@@ -6,13 +6,15 @@ import streamlit as st
 
 from pages.components.address import choice, parameter, set_address
 from pages.components.downloads import job_progress, offer_pack
-from pages.components.links import AGREEMENT, FAILURE_MODES, LABEL, STEP
+from pages.components.links import AGREEMENT, COMPARE, FAILURE_MODES, LABEL, STEP
 from pages.components.session import literal
 from pages.failure_modes.views import CLEARS
 from react_core.services.lab import Lab
 from react_core.services.labels.failure_modes import LabelCounts, Scope, count_suggested
+from react_core.services.labels.mode_changes import labelled_sides
 from react_core.services.labels.model_labels import shipped_labels
 from react_core.services.labels.suggesting import job_key, sources_for, start_suggesting
+from react_core.services.reports.comparing import MOST_SIDES, side_names
 from react_core.services.reports.mode_tables import source_title
 from react_core.services.runs.queries import batch_names
 from react_core.services.runs.recordings import RECORDED_BATCH
@@ -54,6 +56,16 @@ def label_link(scope: Scope) -> None:
     else:
         recordings = scope.model_labelled and not scope.model_labelled.file.pack
         LABEL.link("Label runs", {} if recordings else {"new": 1}, icon="arrow_forward")
+
+
+def compare_link(lab: Lab, counted: LabelCounts) -> None:
+    """To each mode's difference between the labelled set-ups."""
+    if lab.role == "owner" and len(sides := labelled_sides(lab, counted.scope)[-MOST_SIDES:]) > 1:
+        names = side_names(sides).values()
+        both = " with ".join(names) if len(names) == 2 and max(map(len, names)) < 20 else "the set-ups"
+        of = parameter("of") if counted.scope.strata else "all"
+        wanted = [side.id for side in sides]
+        COMPARE.link(literal(f"Compare {both}"), {"view": "changes", "of": of, "sides": wanted}, icon="compare_arrows")
 
 
 def model_labelled_links(lab: Lab, scope: Scope, here: Collection[str]) -> None:

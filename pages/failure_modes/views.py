@@ -79,7 +79,7 @@ def _runs(lab: Lab, counted: LabelCounts, bars: Sequence[Selection], picked: int
         why = evidence or ([f"Settled {WAYS[kind.how]}."] if kind.how in WAYS else [])
         st.caption(literal(" ".join(["" if kind.step is None else f"Turn {kind.step}.", *why])), width=300)
 
-    run_list(rows, beside)
+    run_list(rows, beside, others=counted.by_people)
 
 
 def _share_chart(lab: Lab, counted: LabelCounts, found: Sequence[Share], by: str, *, on_hotpotqa: bool = False) -> None:

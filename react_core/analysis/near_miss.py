@@ -14,9 +14,9 @@ _MOST_EXTRA_WORDS = 6
 _LONGEST = 500
 _PLACES = frozenset(word_list("where city town village county state province region country located based place"))
 _NAME = re.compile(r"[A-Z][\w'.-]*(?: (?:(?:de|van|von|da) )?[A-Z][\w'.-]*)+")
-# What a name can do without: a gloss, a title, a generation, a kind of body, or the number of an edition.
+# What can be left out: a gloss, a date of counting, a title, a generation, a kind of body, or the number of an edition.
 _TRIMMINGS = re.compile(
-    r" \([^()]*\)"
+    r" \([^()]*\)|(?<=\d) (?:at|in|as of) (?:the )?\d{4}\b.*"
     r"|^(?:[Tt]he )?(?:Sir|Dr\.?|Gen\.?|General|President|(?:19|20)\d\d|\d+(?:st|nd|rd|th)) (?=[A-Z]\S* [A-Z])"
     r"|(?<=\w)(?:,? (?:Jr|Inc|Ltd|Limited|University|College|F\.?C)\.?)$"
 )
@@ -38,7 +38,12 @@ def _is_name(text: str) -> bool:
 
 
 def _same_name(answer: str, gold: str, given: list[str], wanted: list[str]) -> bool:
-    if not (_is_name(answer) and _is_name(gold)) or min(len(given), len(wanted)) < 2 or given[-1] != wanted[-1]:
+    # Some datasets write every gold answer in lower case.
+    if (
+        not (_is_name(answer) and _is_name(gold.title() if gold.islower() else gold))
+        or min(len(given), len(wanted)) < 2
+        or given[-1] != wanted[-1]
+    ):
         return False
     short, long = sorted((given, wanted), key=len)
     if QUALIFIERS & (set(given) ^ set(wanted)) or any(map(is_number, given + wanted)):
@@ -112,7 +117,7 @@ def _contained(answer: str, gold: str, given: list[str], wanted: list[str], ques
 def _same_place(answer: str, gold: str, question: str) -> bool:
     """One has some of the other's parts, as in Perth, Western Australia. A town is not told by its state alone."""
     asked = set(words(question))
-    if re.search(r"\d|&|\b(and|or)\b", f"{answer} {gold}") or "or" in asked or (question and not asked & _PLACES):
+    if re.search(r"\d|&|\b(and|or)\b", f"{answer} {gold}") or "or" in asked:
         return False
     given, wanted = (
         [tokens_of(part) for part in re.split(r",| in (?=[A-Z])", each) if words(part)] for each in (answer, gold)
@@ -122,7 +127,8 @@ def _same_place(answer: str, gold: str, question: str) -> bool:
     if given[0] == wanted[0]:
         tails = [{word for part in parts[1:] for word in part} for parts in (given, wanted)]
         return not all(tails) or tails[0] <= tails[1] or tails[1] <= tails[0]
-    return wanted[0] in given[1:] or (given[0] in wanted[1:] and not _too_wide(answer, gold, asked))
+    is_part = wanted[0] in given[1:] or (given[0] in wanted[1:] and not _too_wide(answer, gold, asked))
+    return is_part and bool(asked & _PLACES)
 
 
 def _too_wide(answer: str, gold: str, asked: set[str]) -> bool:

@@ -58,6 +58,8 @@ WHERE = "Where did the inventor of dynamite die?"
         ("Albany", "Albany, New York", WHERE, "same place"),
         ("Perth, Australia", "Perth, Western Australia", WHERE, "same place"),
         ("New York City", "Greenwich Village, New York City", "In what city?", "same place"),
+        ("21,705", "21,705 at the 2010 census", "", "same number"),
+        ("Philip K. Dick", "philip kindred dick", "", "same name"),
         ("Ed Roland", "Edgar Eugene Roland, Jr.", "", "same name"),
     ],
 )

@@ -10,6 +10,7 @@ from react_core.services.runs.settings import chosen_model, set_model
 from react_core.store.listing import list_runs
 from react_core.store.runs import add_run
 from react_core.trace import Sample, Step
+from tests.labelled_study import before_and_after, give
 from tests.made_runs import DEATH, NOBEL, made_run
 from tests.pages.step_support import control, pick, turn
 
@@ -102,3 +103,22 @@ def test_a_question_a_fork_and_two_batches_side_by_side(app):
     expect(page.locator(".top h1")).to_have_text(second)
     page.get_by_test_id("stButton").filter(has_text="Previous").get_by_role("button").click()
     expect(page.locator(".top h1")).to_have_text(first)
+
+
+def test_from_the_failure_modes_of_two_batches_to_the_runs_that_changed(app):
+    lab = open_lab()
+    wrong = before_and_after(lab)
+    for run_id in wrong["before"] + wrong["after"]:
+        give(lab, "first", run_id, "search_error", study="")
+    page = app.open("/failure-modes")
+    expect(page.locator(".figures table")).to_contain_text(re.compile("3/3.*14/14"))
+    page.get_by_role("link", name=re.compile("Compare ReAct")).click()
+    expect(page.locator(".conclusion")).to_contain_text(re.compile(r"Search error: 70%.*before and 15%.*\+55\.0"))
+    # The widest band, from Search error to Right, is drawn first.
+    page.locator(".st-key-chart-flow .scatterlayer .trace").nth(1).locator(".point").nth(120).click(force=True)
+    expect(page.get_by_text("Hidden, as you have not labelled them: 1 run.")).to_be_visible()
+    page.get_by_text("Show others' labels").click()
+    expect(page.locator(".heads .verdict")).to_have_text([re.compile("Wrong"), re.compile("Right")])
+    expect(page.get_by_text("Question 1 of 11")).to_be_visible()
+    page.go_back()
+    expect(page.locator(".conclusion")).to_be_visible()

@@ -21,7 +21,7 @@ from react_core.scoring.scorers import ANSWER_MATCH, PAPER_DATASETS
 from react_core.services.lab import Lab
 from react_core.services.labels.label_sets import lab_set
 from react_core.services.labels.model_labels import ModelLabelled
-from react_core.services.labels.studies import study_named
+from react_core.services.labels.studies import filter_in_words, study_named
 from react_core.services.reports.arms import variants_among
 from react_core.services.runs.metadata import conditions_in
 from react_core.services.transfer.exports import in_batch
@@ -88,7 +88,11 @@ class Scope:
         if self.model_labelled:
             return f"Model-labelled: {self.model_labelled.file.title}"
         if self.study:
-            return f"Study {self.study.name}, drawn from {', '.join(self.study.batches)} with seed {self.study.seed}"
+            study, within = self.study, filter_in_words(self.study)
+            source = (", ".join(study.batches) or "runs in no batch") + f" ({within})" * bool(within)
+            if study.picked:
+                return f"Study {study.name}, picked by hand from {source}, not at random"
+            return f"Study {study.name}, drawn from {source} with seed {study.seed}"
         where = " with " * bool(self.metadata) + ", ".join(map("=".join, self.metadata))
         if self.batches:
             return f"{'Batch' if len(self.batches) == 1 else 'Batches'} {', '.join(self.batches)}{where}"
@@ -157,7 +161,7 @@ class LabelCounts:
 
 def _bare_kinds(lab: Lab, scope: Scope) -> dict[Arm, Kind]:
     """What each set-up's runs have in common. A study's are named among all that it was drawn from."""
-    among = [scope.runs, RunFilter(batch=scope.study.batches, touched=False)] if scope.study else [scope.runs]
+    among = [scope.runs, scope.study.population] if scope.study else [scope.runs]
     arms = {Arm(*key) for only in among for key in count_by(lab.db, only, *Arm._fields)}
     settings = {arm: json.loads(arm.settings) for arm in arms}
     # Two servers may hold different models under one name.
@@ -243,19 +247,24 @@ def _kinds(lab: Lab, scope: Scope, source: str | None, only: RunFilter) -> Itera
         yield run_id, kind._replace(value=values[run_id]) if run_id in values else kind
 
 
-def drawn_from(lab: Lab, scope: Scope) -> dict[tuple[Arm, int], int] | None:
-    """How many runs each set-up has in each of a study's strata. None unless those take in all such runs of today."""
-    if not (study := scope.study):
-        return None
-    require_revealed(lab, study.name)
-    only = RunFilter(batch=study.batches, outcome=ENDED, touched=False, blind=True)
+def _by_stratum(lab: Lab, study: Study, only: RunFilter) -> dict[tuple[Arm, int], int] | None:
+    """How many of these runs each set-up has in each stratum. None unless they are as many as the study drew from."""
     places = {(stratum.style, stratum.outcome): place for place, stratum in enumerate(study.strata)}
     found, sizes = {}, Counter[int]()
-    for (*setup, outcome), count in count_by(lab.db, only, *Arm._fields, "outcome").items():
+    for (*setup, outcome), count in count_by(lab.db, replace(only, blind=True), *Arm._fields, "outcome").items():
         if (place := places.get(((arm := Arm(*setup)).style, outcome))) is not None:
             found[arm, place] = count
             sizes[place] += count
     return found if all(sizes[place] == each.population for place, each in enumerate(study.strata)) else None
+
+
+def is_fair_sample(lab: Lab, scope: Scope) -> bool:
+    """Whether its runs were drawn at random from all that their set-ups now have of each outcome."""
+    require_revealed(lab, scope.study.name if scope.study else None)
+    if not (study := scope.study):
+        return bool(scope.model_labelled)
+    batches = [*study.batches, *[None] * study.filter.loose]
+    return bool(_by_stratum(lab, study, RunFilter(batch=batches, model=study.filter.model, touched=False)))
 
 
 def _populations(lab: Lab, counted: LabelCounts) -> dict[tuple[str, int], int]:
@@ -267,11 +276,12 @@ def _populations(lab: Lab, counted: LabelCounts) -> dict[tuple[str, int], int]:
     for kind, count in counted.tally.items():
         sampled[kind.group(by), kind.stratum or 0] += count
         sizes[kind.stratum or 0] += count
-    if not (whole := drawn_from(lab, counted.scope)):
+    if not (study := counted.scope.study) or not (whole := _by_stratum(lab, study, study.population)):
         return {(group, place): round(n * strata[place][1] / sizes[place]) for (group, place), n in sampled.items()}
     bare, found = _bare_kinds(lab, counted.scope), Counter[tuple[str, int]]()
     for (arm, place), count in whole.items():
-        found[bare[arm].group(by), place] += count
+        if arm in bare:
+            found[bare[arm].group(by), place] += count
     return dict(found | sampled)
 
 

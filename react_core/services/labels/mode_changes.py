@@ -13,7 +13,7 @@ from react_core.records.filters import RunFilter
 from react_core.records.label_set import Mode
 from react_core.records.setups import Arm
 from react_core.services.lab import Lab
-from react_core.services.labels.failure_modes import LabelCounts, Scope, counted_labels, drawn_from, scope_named
+from react_core.services.labels.failure_modes import LabelCounts, Scope, counted_labels, is_fair_sample, scope_named
 from react_core.services.labels.model_labels import model_labelled
 from react_core.services.labels.studies import progress, studies
 from react_core.store.listing import count_by
@@ -100,7 +100,7 @@ def changes_between(lab: Lab, counted: LabelCounts, sides: Sequence[Arm]) -> lis
     """Each pair with a question in common, in the order of the paired tests. Of more than two, those with labels."""
     lab.require_owner("compare people's labels")
     labels, scope = counted_labels(lab, counted), counted.scope
-    drawn = bool(scope.model_labelled or drawn_from(lab, scope))
+    drawn = is_fair_sample(lab, scope)
     found: dict[Arm, dict[str, dict[str, Answers]]] = {side: {} for side in sides}
     labelled = set()
     for side, questions in found.items():
