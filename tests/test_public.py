@@ -25,7 +25,7 @@ COMMANDS = {
     "import": "",
     "import runs": "PATH --name --preview --all-trials",
     "import questions": "PATH --name",
-    "import labels": "PATH --name --study --prefer-sheet",
+    "import labels": "PATH --name --study --prefer-sheet --add-labels",
     "export": "",
     "export runs": "--name --study --where --out",
     "export labels": "--name --study --out --json",

@@ -9,11 +9,11 @@ from pages.components.captions import distinct
 from pages.components.links import FAILURE_MODES, STEP
 from pages.components.session import literal, reported
 from pages.importing.upload import import_button, previewed, show_outcome, show_problems, uploaded
-from react_core.records.label_set import mode_named
 from react_core.records.labels import Label
+from react_core.records.set_revisions import default_set
 from react_core.services.lab import Lab
 from react_core.services.labels.studies import studies
-from react_core.services.transfer.label_merge import Cell, Conflict
+from react_core.services.transfer.label_merge import Cell, Conflict, LabelsFound
 from react_core.services.transfer.label_sheets import import_labels, preview_labels
 from react_core.services.transfer.question_sheets import default_dataset_name, preview_questions
 from react_core.services.transfer.uploads import on_disk
@@ -75,18 +75,23 @@ def _settled(conflicts: Sequence[Conflict], key: str) -> set[Cell]:
     return {each.cell for each in conflicts} if takes_all else ticked
 
 
-def _show_changes(fresh: Sequence[Label]) -> None:
+def _show_changes(lab: Lab, found: LabelsFound) -> None:
+    def title(label: Label, name: str) -> str:
+        new = {mode.id: mode for mode in found.new_modes.get(label.study, ())}
+        return (new.get(name) or (sets.get(label.study) or default_set()).mode(name)).title
+
+    sets = studies(lab)
     st.caption("The first changes")
     rows = [
         {
             "Run": each.run_id,
             "Annotator": each.annotator,
-            "Label": mode_named(each.label).title if each.label else "Skipped" if each.skipped else "None",
+            "Label": title(each, each.label) if each.label else "Skipped" if each.skipped else "None",
             "Turn": "" if each.step is None else str(each.step),
             "Note": each.note,
             "Study": each.study,
         }
-        for each in fresh[:_SHOWN]
+        for each in found.fresh[:_SHOWN]
     ]
     st.dataframe(rows, hide_index=True)
 
@@ -101,7 +106,11 @@ def labels_from_file(lab: Lab) -> None:
         settings = upload.id, annotator, study
         merged, summary, moment = st.session_state.get("merged", (None, "", ""))
         read = partial(preview_labels, lab, annotator=annotator, study=study)
-        found = previewed(lab, upload, read, annotator, study, moment)
+        found = previewed(lab, upload, partial(read, adding=True), annotator, study, moment)
+        offer = literal(f"Add the labels that are not here yet. {found.new_modes_in_words}")
+        adding = bool(found.new_modes) and st.checkbox(offer, True, key=f"add modes:{upload.id}")
+        if found.new_modes and not adding:
+            found = previewed(lab, upload, read, annotator, study, moment, kept_as="preview without")
         show_problems(found.problems)
         if merged == settings:
             st.success(literal(f"Imported. {summary}"), icon=":material/check:")
@@ -113,9 +122,9 @@ def labels_from_file(lab: Lab) -> None:
         with right:
             taking = _settled(found.conflicts, f"{settings}{moment}") if found.conflicts else set()
             if found.fresh:
-                _show_changes(found.fresh)
+                _show_changes(lab, found)
         if st.button("Import the labels", type="primary", disabled=not (found.fresh or taking)):
             with st.spinner("Saving…"), on_disk(lab, upload.name, upload.content) as path:
-                done = import_labels(lab, path, annotator, study=study, taking=taking)
+                done = import_labels(lab, path, annotator, study=study, taking=taking, adding=adding)
                 st.session_state["merged"] = settings, done.summary, now()
             st.rerun()

@@ -36,13 +36,13 @@ def pasted(text: str) -> Upload | None:
     return Upload(hashlib.sha256(content).hexdigest(), "pasted", content) if text.strip() else None
 
 
-def previewed(lab: Lab, upload: Upload, read: Callable[[Path], T], *settings: object) -> T:
+def previewed(lab: Lab, upload: Upload, read: Callable[[Path], T], *settings: object, kept_as: str = "preview") -> T:
     """The file is read once, not on every click."""
-    if st.session_state.get("preview:of") != (upload.id, *settings):
+    if st.session_state.get(f"{kept_as}:of") != (upload.id, *settings):
         with st.spinner("Reading the file…"), on_disk(lab, upload.name, upload.content) as path:
-            st.session_state["preview"] = read(path)
-        st.session_state["preview:of"] = (upload.id, *settings)
-    found: T = st.session_state["preview"]
+            st.session_state[kept_as] = read(path)
+        st.session_state[f"{kept_as}:of"] = (upload.id, *settings)
+    found: T = st.session_state[kept_as]
     return found
 
 

@@ -1,6 +1,6 @@
 """A study's label set: its modes, what can be done to each, and its revisions."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from datetime import datetime
 from html import escape
 
@@ -9,7 +9,7 @@ import streamlit as st
 from pages.components.review_notice import review_notice
 from pages.components.run_list import swatch
 from pages.components.session import literal, reported
-from pages.label.mode_dialogs import FITS, ask_to_add, ask_to_edit, ask_to_merge, ask_to_split
+from pages.label.mode_dialogs import FITS, ask_to_add, ask_to_edit, ask_to_merge, ask_to_split, open_dialog, show_dialog
 from react_core.common.counts import count_of
 from react_core.records.label_set import Mode
 from react_core.records.set_revisions import SetChange
@@ -27,17 +27,7 @@ _STYLE = """<style>
 </style>"""
 
 
-def _retire(lab: Lab, study: Study, mode: Mode) -> None:
-    label_sets.retire_mode(lab, study.name, mode.id)
-    st.rerun()
-
-
-_ACTIONS: dict[str, Callable[[Lab, Study, Mode], None]] = {
-    "Rename or redefine": ask_to_edit,
-    "Merge with others": ask_to_merge,
-    "Split": ask_to_split,
-    "Retire": _retire,
-}
+_DIALOGS = {"Rename or redefine": ask_to_edit, "Merge with others": ask_to_merge, "Split": ask_to_split}
 
 
 def _mode_row(lab: Lab, study: Study, mode: Mode, mine: Mapping[str, int]) -> None:
@@ -50,11 +40,16 @@ def _mode_row(lab: Lab, study: Study, mode: Mode, mine: Mapping[str, int]) -> No
         if lab.role != "owner":
             return
         if is_offered:
-            actions = [name for name, act in _ACTIONS.items() if act is not ask_to_merge or len(study.modes) > 1]
-            chosen = st.menu_button("Change", actions, key=f"mode:change:{study.name}:{mode.id}", type="tertiary")
-            if chosen:
+            actions = [name for name, dialog in _DIALOGS.items() if dialog is not ask_to_merge or len(study.modes) > 1]
+            chosen = st.menu_button(
+                "Change", [*actions, "Retire"], key=f"mode:change:{study.name}:{mode.id}", type="tertiary"
+            )
+            if chosen in _DIALOGS:
+                open_dialog(_DIALOGS[chosen], mode)
+            elif chosen:
                 with reported():
-                    _ACTIONS[chosen](lab, study, mode)
+                    label_sets.retire_mode(lab, study.name, mode.id)
+                    st.rerun()
         elif st.button("Offer again", key=f"mode:restore:{study.name}:{mode.id}", type="tertiary"):
             with reported():
                 label_sets.add_mode(lab, study.name, mode.title)
@@ -115,7 +110,7 @@ def modes_view(lab: Lab, study: Study) -> None:
         with st.container(horizontal=True, vertical_alignment="center"):
             st.subheader(count_of(len(study.modes), "mode"), anchor=False, width="stretch")
             if lab.role == "owner" and st.button("Add a mode", type="primary", icon=":material/add:"):
-                ask_to_add(lab, study)
+                open_dialog(ask_to_add)
         if not study.modes:
             st.info("Read some runs and write notes first: modes can be made of them. Or add one that you know.")
         for title, modes in groups.items():
@@ -126,3 +121,4 @@ def modes_view(lab: Lab, study: Study) -> None:
                         _mode_row(lab, study, mode, mine)
     with history:
         _history(lab, study)
+    show_dialog(lab, study)

@@ -46,13 +46,16 @@ def labels_in(
     prefer_sheet: Annotated[
         bool, Option("--prefer-sheet", help="Where a cell was changed both here and in the sheet, take the sheet's.")
     ] = False,
+    add_labels: Annotated[bool, Option("--add-labels", help="Add the labels that a study lacks to its set.")] = False,
 ) -> None:
     """Labels from a sheet with the columns run_id and label, or from another computer's export."""
     from react_core.services.lab import open_lab
-    from react_core.services.transfer.label_sheets import import_labels
+    from react_core.services.transfer.label_sheets import HOW_TO_ADD, import_labels
 
-    found = import_labels(open_lab(), path, name, study=study, taking=prefer_sheet)
+    found = import_labels(open_lab(), path, name, study=study, taking=prefer_sheet, adding=add_labels)
     _tell_left_out(found.problems)
+    if found.has_unknown_modes and not add_labels:
+        tell(HOW_TO_ADD)
     for conflict in found.conflicts:
         tell(str(conflict))
     if found.conflicts:

@@ -4,7 +4,7 @@ import csv
 import io
 import json
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Container, Iterable
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from typing import Any
@@ -33,7 +33,7 @@ COLUMNS = Columns(
 # An apostrophe that the text itself has before such a sign gets another, so that taking one off is always right.
 _FORMULA = re.compile(r"['\s]*[=+\-@＝＋－＠]|'*[\t\r]")
 _CONTROLS = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f]")
-_NOTHING = ("", "na", "nan", "none", "null")
+NOTHING = ("", "na", "nan", "none", "null")
 """How R, pandas and people write that there is no value, folded."""
 _TRUTHS = dict.fromkeys(("true", "yes", "y", "1", "x", "wahr", "vrai", "verdadero"), True) | dict.fromkeys(
     ("", "false", "no", "n", "0", "falsch", "faux", "falso"), False
@@ -113,7 +113,7 @@ def _text(row: Row, field: str) -> str:
 
 
 def _step(text: str) -> int | None:
-    if folded(text) in _NOTHING:
+    if folded(text) in NOTHING:
         return None
     if not (number := re.fullmatch(r"(\d{1,6})([.,]0*)?([eE]\+?0+)?", text)):
         raise LabError(f"The step {one_line(text, 20)!r} is not a turn's number. Type one such as 2, or nothing.")
@@ -123,7 +123,7 @@ def _step(text: str) -> int | None:
 def _turn_notes(text: str) -> tuple[TurnNote, ...]:
     """One that is typed with no id gets the same at every import."""
     try:
-        listed = [] if folded(text) in _NOTHING else json.loads(text)
+        listed = [] if folded(text) in NOTHING else json.loads(text)
         return tuple(
             TurnNote.model_validate({"id": stable_id(place, each)} | each) for place, each in enumerate(listed)
         )
@@ -133,9 +133,14 @@ def _turn_notes(text: str) -> tuple[TurnNote, ...]:
         ) from None
 
 
-def _value(name: str, text: str, label_ids: Mapping[str, str]) -> Any:
+def _is_title(text: str, modes: Container[str]) -> bool:
+    """Or else ids, with spaces between them."""
+    return folded(text) in modes or not any("_" in word or folded(word) in modes for word in text.split())
+
+
+def _value(name: str, text: str, modes: Container[str]) -> Any:
     if name == "label":
-        return label_ids.get(folded(text), text) or None
+        return text or None
     if name == "step":
         return _step(text)
     if name == "turn_notes":
@@ -147,13 +152,16 @@ def _value(name: str, text: str, label_ids: Mapping[str, str]) -> Any:
             raise LabError(f"{name.title()} is yes or no, not {one_line(text, 20)!r}.")
         return _TRUTHS[text.casefold()]
     if _TYPES[name] == tuple[str, ...]:
-        ids = label_ids if name == "secondary" else {}
         parts = [part.strip() for part in re.split("[,;|]", text)]
-        names = (each for part in parts for each in ([part] if folded(part) in ids else part.split()))
-        return tuple(ids.get(folded(each), each) for each in names if each != "NA")
-    return Label.model_fields[name].default if folded(text) in _NOTHING else text
+        names = (
+            each
+            for part in parts
+            for each in ([part] if name == "secondary" and _is_title(part, modes) else part.split())
+        )
+        return tuple(each for each in names if each not in ("", "NA"))
+    return Label.model_fields[name].default if folded(text) in NOTHING else text
 
 
-def fields_in(row: Row, label_ids: Mapping[str, str]) -> dict[str, Any]:
-    """The fields of a Label that the file has columns for. `label_ids` is keyed by folded ids and titles."""
-    return {name: _value(name, _text(row, name), label_ids) for name in SHEET_FIELDS if name in row.values}
+def fields_in(row: Row, modes: Container[str]) -> dict[str, Any]:
+    """The fields of a Label that the file has columns for. `modes` are the folded ids and titles that are known."""
+    return {name: _value(name, _text(row, name), modes) for name in SHEET_FIELDS if name in row.values}

@@ -131,11 +131,6 @@ def read_modes(file: Path) -> list[Mode]:
     return _read(file, file.read_text("utf-8"), {})
 
 
-def mode_named(name: str) -> Mode:
-    """A stored label still shows after its definition has left the file."""
-    return modes().get(name) or unknown_mode(name)
-
-
 def modes_for(outcome: str, among: Sequence[Mode] | None = None) -> list[Mode]:
     """Those that fit the outcome come first, then those that always apply."""
     order = {outcome: 0, "any": 1} if outcome in ("right", "wrong") else {"right": 0, "wrong": 0, "any": 1}

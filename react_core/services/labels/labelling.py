@@ -23,7 +23,7 @@ from react_core.trace import now
 LONGEST_NOTE, MOST_TURN_NOTES = 10_000, 100
 
 
-def check_label(lab: Lab, label: Label, run: RunRow, study: Study | None = None) -> None:
+def check_label(lab: Lab, label: Label, run: RunRow, study: LabelSet | None = None) -> None:
     """A mode that is no longer offered passes, since it may have been chosen while it was."""
     label_set = study or default_set()
     for name in (label.label, *label.secondary):

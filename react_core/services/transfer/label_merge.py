@@ -12,15 +12,15 @@ from react_core.common.names import person_key
 from react_core.exporters import label_rows
 from react_core.exporters.label_rows import ExportedRevision, cells_of, digest
 from react_core.exporters.native import checked
-from react_core.files.columns import folded
 from react_core.files.problems import Problems
 from react_core.files.sheets import Row
 from react_core.records.filters import RunFilter, RunRow
-from react_core.records.label_set import modes
+from react_core.records.label_set import Mode
 from react_core.records.labels import EDITABLE_FIELDS, Label
 from react_core.services.lab import Lab, check_name
 from react_core.services.labels.labelling import check_label
 from react_core.services.runs.recordings import find_stored_or_shipped
+from react_core.services.transfer.sheet_modes import SheetModes
 from react_core.store import transfer
 from react_core.store.annotators import known_as
 from react_core.store.hints import hinted_runs
@@ -69,8 +69,18 @@ class LabelsFound:
     outside: set[str] = field(default_factory=set)
     """Studies that hold the run of a new label that is in no study."""
     unknown_studies: set[str] = field(default_factory=set)
+    new_modes: dict[str, list[Mode]] = field(default_factory=dict)
+    """Those that it adds, by study. With no name, to labels.toml."""
+    has_unknown_modes: bool = False
     problems: Problems = field(default_factory=Problems)
     encoding: str = ""
+
+    @property
+    def new_modes_in_words(self) -> str:
+        return " ".join(
+            f"New in {f'the study {study}' if study else 'labels.toml'}: {_listed({mode.title for mode in modes})}."
+            for study, modes in self.new_modes.items()
+        )
 
     @property
     def summary(self) -> str:
@@ -82,6 +92,7 @@ class LabelsFound:
         if self.annotators:
             parts.append(f"Annotators: {_listed(self.annotators)}.")
         parts += [f"Put in the study {name}: {count:,}." for name, count in sorted(self.placed.items())]
+        parts += [self.new_modes_in_words] * bool(self.new_modes)
         if self.outside:
             parts.append(f"Some labels are in no study, though their runs are in: {_listed(self.outside)}.")
         if self.unknown_studies:
@@ -114,6 +125,23 @@ def _last_sent(revision: ExportedRevision, history: Sequence[Label]) -> tuple[di
     return cells_of(base) if base else {}, sent
 
 
+def find_run_row(lab: Lab, typed: str, revision: ExportedRevision | None = None) -> RunRow:
+    # A spreadsheet reads an id such as 1234e567 as a number, and saves it rounded.
+    is_number = re.fullmatch(r"[\d.,]+(e[+-]?\d+)?", typed, re.IGNORECASE)
+    for run_id in dict.fromkeys([typed, typed.lower(), revision.run_id if revision and is_number else typed]):
+        if found := list_runs(lab.db, RunFilter(id=[run_id], purpose=()), limit=1):
+            return found[0]
+    if shipped := find_stored_or_shipped(lab.db, typed):
+        return find_run_row(lab, shipped.id)
+    # Another lab may have imported the same run under another id.
+    if ours := transfer.known_as(lab.db, [typed]).get(typed):
+        return find_run_row(lab, ours)
+    if not typed:
+        raise LabError("The run_id is empty.")
+    cure = "If the spreadsheet made a number of it, format the column as text." if is_number else ""
+    raise LabError(f"There is no run {one_line(typed, 40)!r} here. {cure or 'Import the runs first.'}")
+
+
 @dataclass
 class Merge:
     lab: Lab
@@ -122,30 +150,16 @@ class Merge:
     """For rows that name none. None chooses by the run, and an empty name is no study."""
     taking: Container[Cell] | bool
     """The conflicts in which the sheet's value wins."""
+    adding: bool = False
+    """Whether a label that a study lacks is added to it."""
 
     def __post_init__(self) -> None:
         self.found, self._studies = LabelsFound(), STUDIES.all(self.lab.db)
-        known = [*(mode for study in self._studies.values() for mode in study.modes), *modes().values()]
-        self._label_ids = {folded(getattr(mode, name)): mode.id for name in ("title", "id") for mode in known}
+        self.modes = SheetModes(self._studies, adding=self.adding)
+        self._stored: tuple[str, list[Label]] = "", []
         self._typed: dict[tuple[str, str, str, bool], tuple[int, dict[str, Any]]] = {}
         self._taken: dict[str, list[Label]] = {}
         self._spellings: dict[str, str] = {}
-
-    def _run(self, typed: str, revision: ExportedRevision | None) -> RunRow:
-        # A spreadsheet reads an id such as 1234e567 as a number, and saves it rounded.
-        is_number = re.fullmatch(r"[\d.,]+(e[+-]?\d+)?", typed, re.IGNORECASE)
-        for run_id in dict.fromkeys([typed, typed.lower(), revision.run_id if revision and is_number else typed]):
-            if found := list_runs(self.lab.db, RunFilter(id=[run_id], purpose=()), limit=1):
-                return found[0]
-        if shipped := find_stored_or_shipped(self.lab.db, typed):
-            return self._run(shipped.id, None)
-        # Another lab may have imported the same run under another id.
-        if ours := transfer.known_as(self.lab.db, [typed]).get(typed):
-            return self._run(ours, None)
-        if not typed:
-            raise LabError("The run_id is empty.")
-        cure = "If the spreadsheet made a number of it, format the column as text." if is_number else ""
-        raise LabError(f"There is no run {one_line(typed, 40)!r} here. {cure or 'Import the runs first.'}")
 
     def _study_for(self, label: Label, history: Sequence[Label]) -> str:
         """For a row that names none: where this person labelled the run before, or else the one study that fits."""
@@ -155,7 +169,9 @@ class Merge:
                 raise LabError(f"This run is not in the study {one_line(self.study, 80)!r}.")
             return self.study
         theirs = {each.study for each in history if _slot(each.but(study="")) == _slot(label)} - {""}
-        offering = {name for name in holding if label.label in (None, *(each.id for each in self._studies[name].modes))}
+        offering = {name for name in holding if not label.label or self.modes.find(name, label.label)}
+        if label.label and not (offering or self.modes.find("", label.label)) and (self.adding or len(holding) == 1):
+            offering = holding
         if len(fitting := theirs or offering) > 1:
             raise LabError(
                 f"This run is in several studies: {_listed(fitting)}. Choose one, on the page or by --study."
@@ -195,22 +211,30 @@ class Merge:
             raise LabError(f"Line {earlier} gives this annotator another label for this run. Keep one of them.")
 
     def _typed_in(self, label: Label, standing: Label | None) -> Label:
-        if standing and standing.label == label.label:
+        if standing and standing.label == self.modes.read(label).label:
             return label.but(assisted=label.assisted or standing.assisted)
         return label.but(assisted=label.assisted or bool(hinted_runs(self.lab.db, label.annotator, [label.run_id])))
 
+    def _given(self, run_id: str, slot: tuple[str, str, str, bool] | None = None) -> list[Label]:
+        """The revisions as they are stored, with this sheet's so far. Oldest first."""
+        if self._stored[0] != run_id:
+            self._stored = run_id, labels_of(self.lab.db, [run_id], history=True, as_given=True).get(run_id, [])
+        found = sorted([*self._stored[1], *self._taken.get(run_id, ())], key=lambda each: each.created_at)
+        return [each for each in found if slot in (None, _slot(each))]
+
     def _take(self, label: Label) -> None:
+        label = self.modes.to_store(label, next(reversed(self._given(label.run_id, _slot(label))), None))
         self.found.fresh.append(label)
         self._taken.setdefault(label.run_id, []).append(label)
 
     def _read(self, row: Row) -> tuple[RunRow, Label, ExportedRevision | None, list[Label]] | None:
         """The run, the row's label, what it was exported from, and that label's history. None for a blank row."""
-        fields, revision = label_rows.fields_in(row, self._label_ids), label_rows.revision_in(row)
+        fields, revision = label_rows.fields_in(row, self.modes.names), label_rows.revision_in(row)
         if not (revision or any(map(fields.get, ("label", "skipped", "note", "turn_notes")))):
             return None
-        run = self._run(fields["run_id"], revision)
-        stored = labels_of(self.lab.db, [run.id], history=True).get(run.id, [])
-        history = sorted([*stored, *self._taken.get(run.id, ())], key=lambda each: each.created_at)
+        run = find_run_row(self.lab, fields["run_id"], revision)
+        given = self._given(run.id)
+        history = [self.modes.read(each) for each in given]
         name = check_name(fields.get("annotator") or self.annotator, "An annotator")
         with checked():
             label = Label.model_validate(fields | {"run_id": run.id, "annotator": name})
@@ -230,6 +254,11 @@ class Merge:
             revision = None
         if not (revision or label.study):
             label = label.but(study=self._study_for(label, history))
+        label = self.modes.with_ids(label)
+        if revision and base:
+            is_untouched = revision.digest == digest(label)
+            label = self.modes.as_of_today(label, given[history.index(base)], revision.digest)
+            revision = replace(revision, digest=digest(label)) if is_untouched else revision
         history = [each for each in history if _slot(each) == _slot(label)]
         if not (revision or history or label.label or label.skipped or label.notes):
             return None
@@ -247,15 +276,15 @@ class Merge:
             return "blank"
         run, label, revision, history = read
         standing, study, is_open = history[-1] if history else None, self._studies.get(label.study), False
-        check_label(self.lab, label, run, study)
-        is_same = standing is not None and cells_of(standing) == cells_of(label)
+        check_label(self.lab, label, run, self.modes.of(label.study))
+        is_same = standing is not None and cells_of(standing) == cells_of(self.modes.read(label))
         if revision and revision.digest == digest(label) and not any(_is_edit_of(revision, each) for each in history):
             # An untouched row keeps its time, so the later revision stands in whichever order sheets arrive.
             label = label.but(id=revision.id, created_at=min(revision.created_at, label.created_at))
-            first_view = self._label_ids.get(folded(row.text("independent_label")))
+            first_view = self.modes.find(label.study, row.text("independent_label"))
             if label.assisted and first_view and not history:
                 # Agreement counts the label from before the hint, so that comes along.
-                self._take(label.but(id=stable_id(label.id, "independent"), label=first_view, assisted=False))
+                self._take(label.but(id=stable_id(label.id, "independent"), label=first_view.id, assisted=False))
         else:
             if revision is None or revision.digest != digest(label):
                 self._said_once(label, row.line)
@@ -267,7 +296,7 @@ class Merge:
         spelling = known_as(self.lab.db, label.annotator)
         self.found.annotators[self._spellings.setdefault(person_key(spelling), spelling)] += 1
         self.found.unknown_studies |= {label.study} if label.study and not study else set()
-        if standing and cells_of(standing) == cells_of(label):
+        if standing and cells_of(standing) == cells_of(self.modes.read(label)):
             return "conflict" if is_open else "same" if is_same or revision is None else "outranked"
         if any(each.id == label.id for each in history) or (standing and standing.created_at > label.created_at):
             return "outranked"

@@ -19,10 +19,14 @@ from react_core.records.labels import Label
 from react_core.services.lab import Lab, check_name
 from react_core.services.labels.agreement import RunVotes, ballots
 from react_core.services.labels.failure_modes import Scope, scope_named
+from react_core.services.labels.label_sets import adopt_modes
 from react_core.services.labels.studies import study_named
+from react_core.services.transfer.label_file import define
 from react_core.services.transfer.label_merge import Cell, LabelsFound, Merge
 from react_core.store.labels import add_labels, labels_of
 from react_core.store.listing import each_run
+
+HOW_TO_ADD = "Labels that are new here can be added, on the Import page or by --add-labels."
 
 
 def label_lines(
@@ -68,14 +72,16 @@ def preview_labels(
     *,
     study: str | None = None,
     taking: Container[Cell] | bool = False,
+    adding: bool = False,
 ) -> LabelsFound:
     """`annotator` and `study` are for the rows that name none. Raises LabError when no row can be used.
 
-    `taking` names the conflicts in which the sheet's value wins; True is all of them.
+    `taking` names the conflicts in which the sheet's value wins; True is all of them. With `adding`, a label
+    that a study lacks is a new mode of it.
     """
     lab.require_owner("import labels")
     study = study and study_named(lab, " ".join(study.split())).name
-    merge = Merge(lab, check_name(lab.user if annotator is None else annotator, "An annotator"), study, taking)
+    merge = Merge(lab, check_name(lab.user if annotator is None else annotator, "An annotator"), study, taking, adding)
     found = merge.found
     rows, found.encoding = read_rows(path, label_rows.COLUMNS), encoding_of(path)
     for row in rows:
@@ -86,8 +92,14 @@ def preview_labels(
             found.outcomes[merge.merge_row(row)] += 1
         except LabError as error:
             found.problems.add(Problem(row.line, str(error)))
+    used = {(merge.modes.owner(each.study), name) for each in found.fresh for name in (each.label, *each.secondary)}
+    for owner, modes in merge.modes.added.items():
+        if wanted := [mode for mode in modes if (owner, mode.id) in used]:
+            found.new_modes[owner] = wanted
+    found.has_unknown_modes = merge.modes.met_unknown
     if not found.annotators:
         cause = found.problems.kept[0] if found.problems else "Fill in its label column."
+        cause = f"{cause} {HOW_TO_ADD}" if found.has_unknown_modes and not adding else cause
         raise LabError(f"No label in {path.name} can be used. {cause}")
     return found
 
@@ -99,8 +111,17 @@ def import_labels(
     *,
     study: str | None = None,
     taking: Container[Cell] | bool = False,
+    adding: bool = False,
 ) -> LabelsFound:
     """The rows that can be used are stored together, once the whole file has been read."""
-    found = preview_labels(lab, path, annotator, study=study, taking=taking)
+    found = preview_labels(lab, path, annotator, study=study, taking=taking, adding=adding)
+    if added := found.new_modes:
+        for owner, modes in added.items():
+            if owner:
+                adopt_modes(lab, owner, modes)
+            else:
+                define(modes)
+        # Read again, so that the labels come under the revision that has their modes.
+        found = replace(preview_labels(lab, path, annotator, study=study, taking=taking), new_modes=added)
     add_labels(lab.db, found.fresh)
     return found
