@@ -1,6 +1,6 @@
 """The row above the queue: which study, and which view of it."""
 
-from typing import Literal
+from typing import Any, Literal
 
 import streamlit as st
 
@@ -34,5 +34,5 @@ def captioned(batches: dict[str, int]) -> dict[str, str]:
 
 def view_picker(lab: Lab) -> str:
     views = {"read": "Read", "notes": "Notes", "modes": "Modes"} | ({"judge": "Judge"} if lab.role == "owner" else {})
-    settings = {"required": True, "label_visibility": "collapsed"}
+    settings: dict[str, Any] = {"required": True, "label_visibility": "collapsed"}
     return choice("View", "view", views, clears=("review", "cell", "page"), widget=st.segmented_control, **settings)

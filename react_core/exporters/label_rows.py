@@ -55,7 +55,7 @@ class ExportedRevision:
 
 def cells_of(label: Label) -> dict[str, Any]:
     """What the label says, apart from the spacing that spreadsheets change."""
-    cells = label.model_dump(include=set(EDITABLE_FIELDS)) | {"turn_notes": label.turn_notes}
+    cells: dict[str, Any] = label.model_dump(include=set(EDITABLE_FIELDS)) | {"turn_notes": label.turn_notes}
     return cells | {name: "".join(_CONTROLS.sub("", cells[name]).split()) for name in cells if _TYPES[name] is str}
 
 

@@ -71,9 +71,9 @@ def conditions_of(only: RunFilter, db: Database) -> list[ColumnElement[bool]]:
             conditions.append(runs.c[field.name] == wanted)
         elif wanted:
             named = column_of(only, field.name).in_([plain(each) for each in wanted if each is not None])
-            named = or_(named, column_of(only, field.name).is_(None)) if None in wanted else named
+            lacking = [column_of(only, field.name).is_(None)] if None in wanted else []
             by_label = field.name == "label" or (field.name == "outcome" and "unscored" in wanted)
-            conditions.append(or_(named, *kept) if by_label else named)
+            conditions.append(or_(named, *lacking, *kept * by_label))
     return conditions
 
 

@@ -249,11 +249,14 @@ export class QueueState {
     this.at = this.after(this.at);
   }
 
-  // A run that was read and left with no note is skipped.
+  // A run with nothing to note is not skipped: it needs a label later like the others, or shares would lack its kind.
   moveOn() {
     const { id, current, card } = this;
     if (!card) return;
-    if (!hasNotes(current)) return this.choose(null);
+    if (!hasNotes(current)) {
+      this.undoable.push({ id, before: { note: "", skipped: current.skipped } });
+      this.draft({ note: "No remarks." });
+    }
     if (this.drafts.has(id) || current.skipped) this.#send(id, { skipped: false });
     this.last = { id, given: { step: current.step }, question: card.run.question, noted: true };
     this.at = this.after(this.at);
