@@ -6,13 +6,14 @@ from pages.agreement.disputes import disputes_view
 from pages.agreement.matrix import matrix_view
 from pages.components.address import choice
 from pages.components.hidden_labels import stop_if_still_labelling
+from pages.components.judge_check import judge_check
 from pages.components.label_download import labels_button
 from pages.components.links import LABEL
 from pages.components.scope_picker import report_button, scope_picker
 from pages.components.session import current_lab
 from pages.components.tables import show_table
 from react_core.services.labels.agreement import ballots
-from react_core.services.reports.agreement_tables import alpha_table, pair_table, suggestion_agreement_table
+from react_core.services.reports.agreement_tables import alpha_table, pair_table
 
 CLEARS = ("cell", "page", "run")
 
@@ -27,7 +28,7 @@ with top:
     report_button(lab, scope)
     labels_button(lab, scope)
 if any(len(each.votes) > 1 or each.disputed or each.ruling for each in cast):
-    views = {"figures": "Figures", "matrix": "Confusion matrix", "disputes": "Adjudicate"}
+    views = {"figures": "Figures", "matrix": "Confusion matrix", "disputes": "Adjudicate", "judges": "Judges"}
     view = choice(
         "View", "view", views, clears=CLEARS, widget=st.segmented_control, required=True, label_visibility="collapsed"
     )
@@ -35,8 +36,10 @@ if any(len(each.votes) > 1 or each.disputed or each.ruling for each in cast):
         matrix_view(lab, scope, cast)
     elif view == "disputes":
         disputes_view(lab, scope, cast)
+    elif view == "judges":
+        judge_check(lab, scope)
     else:
-        for table in (alpha_table(cast), pair_table(cast), suggestion_agreement_table(lab, scope)):
+        for table in (alpha_table(cast), pair_table(cast)):
             show_table(table)
 else:
     cause = "no run has independent labels from two people" if cast else "no run has a label yet"
@@ -44,4 +47,5 @@ else:
     if hinted := sum(each.left_out for each in cast):
         st.caption(f"Labels left out, as made after seeing a suggestion, a diagnosis or others' labels: {hinted:,}.")
     LABEL.link("Label runs", {"study": scope.study and scope.study.name}, primary=True)
-    show_table(suggestion_agreement_table(lab, scope))
+    if cast:
+        judge_check(lab, scope)

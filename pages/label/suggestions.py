@@ -1,55 +1,98 @@
-"""Starts the rules or a judge on a study's runs, and says how well each agrees with the people so far."""
+"""Starts a judge or the rules on a study's runs, and checks each against the people's labels so far."""
 
 import streamlit as st
 
 from pages.components.downloads import job_progress
+from pages.components.hidden_labels import stop_if_still_labelling
+from pages.components.judge_check import judge_check
+from pages.components.links import FAILURE_MODES, IMPORT
 from pages.components.model_picker import model_picker
-from pages.components.session import reported
+from pages.components.session import literal, reported
 from react_core.common.counts import count_of
 from react_core.records.studies import Study
+from react_core.services.batches.prices import dollars
 from react_core.services.lab import Lab
+from react_core.services.labels.failure_modes import Scope
+from react_core.services.labels.judges import outdated_judges
 from react_core.services.labels.suggesting import (
-    SuggestionAgreement,
+    MOST_EXAMPLES,
+    Judge,
+    estimate_judging,
+    examples_in_use,
     job_key,
+    judge_for,
     runs_left_for,
     start_suggesting,
-    study_agreements,
 )
 from react_core.trace import ModelSpec
 
 
-def _in_words(source: str, agreement: SuggestionAgreement) -> str:
-    name = "Rules" if source == "rules" else f"Judge {source.partition(':')[2]}"
-    if not agreement.n + agreement.abstentions:
-        return f"{name}: no label to compare with yet."
-    agreed = f"{agreement.agreed:,} of {agreement.n:,} labels" + (f" ({agreement.raw:.0%})" if agreement.n else "")
-    return f"{name}: agreed with {agreed}, and abstained on {agreement.abstentions:,} more."
+def _start(lab: Lab, study: Study, judge: ModelSpec | None, **choices: int) -> None:
+    with reported():
+        start_suggesting(lab, (), judge, study.name, **choices)
+        st.rerun()
 
 
-def _offer(lab: Lab, study: Study, verb: str, judge: ModelSpec | None) -> None:
-    if job_progress(lab, job_key((), judge, study.name)):
+def _offer(lab: Lab, study: Study, judge: Judge, waiting: list[str], *, everything: bool, primary: bool) -> None:
+    found, runs = estimate_judging(lab, judge, waiting), count_of(len(waiting), "run")
+    cost = "" if found.cost == 0 else ", at an unknown price" if found.cost is None else f" and {dollars(found.cost)}"
+    aim = "All that the study was drawn from, for corrected shares" if everything else "The sample, to check the judge"
+    with st.container(horizontal=True, vertical_alignment="center"):
+        if st.button(f"Judge {runs}", key=f"judge:{everything}", type="primary" if primary else "secondary"):
+            _start(lab, study, judge.spec, everything=everything, examples=len(judge.examples))
+        st.caption(literal(f"{aim}. About {found.time}{cost}."), width="content")
+
+
+def _model(lab: Lab, study: Study) -> None:
+    st.markdown("**A model** reads each run in one call, under this study's modes.")
+    if job_progress(lab, job_key((), True, study.name)):
+        st.caption("It reads the sample first. Cancel keeps what it has read.")
         return
-    left = runs_left_for(lab, study.name, judge)
-    caption = (
-        f"{verb} {count_of(left, 'run')}" if left else f"The {'judge has' if judge else 'rules have'} read every run"
-    )
-    if st.button(caption, key=f"label:suggest:{verb}", disabled=not left):
-        with reported():
-            start_suggesting(lab, (), judge, study.name)
-            st.rerun()
-
-
-def suggestions_panel(lab: Lab, study: Study) -> None:
-    # Opening it reruns the page, so that it counts the labels that the queue has saved meanwhile.
-    panel = st.popover("Suggestions", key="label:suggestions", on_change="rerun")
-    if not panel.open:
+    if not study.modes:
+        st.info("This study has no modes yet. Make some from your notes, or under Modes.")
         return
-    with panel, st.container(width=440):
-        when = "above each trace" if study.show_suggestions else "only if you ask for it after choosing"
-        st.caption(f"A suggestion shows {when}. Agreement counts the labels that were made before seeing one.")
-        for source, agreement in study_agreements(lab, study.name).items():
-            st.text(_in_words(source, agreement))
-        _offer(lab, study, "Apply the rules to", None)
-        st.caption("A judge reads each run with one model call, and speaks where the rules abstain.")
-        with st.container(horizontal=True, vertical_alignment="center"):
-            _offer(lab, study, "Judge", model_picker(lab, "judge"))
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        spec = model_picker(lab, "judge")
+        wanted = st.number_input(
+            "Your labels as examples",
+            *(0, MOST_EXAMPLES, examples_in_use(lab, study, spec), 4),
+            key=f"examples:{study.name}:{spec.name}",
+            help="The study's first labels. They are kept out of the judge's score.",
+            width=200,
+        )
+    judge = judge_for(lab, spec, study, wanted)
+    if len(judge.examples) < wanted:
+        st.caption(f"The study has {count_of(len(judge.examples), 'label')} to show it so far.")
+    sample, everything = (runs_left_for(lab, study, judge.source, everything=each) for each in (False, True))
+    if sample and len(sample) < len(everything):
+        _offer(lab, study, judge, sample, everything=False, primary=True)
+    if everything:
+        _offer(lab, study, judge, everything, everything=True, primary=len(sample) in (0, len(everything)))
+    else:
+        st.caption("This judge has read every run.")
+    if names := outdated_judges(lab, study):
+        st.caption(literal(f"Left out, as their labels are of another label set: {', '.join(names)}."))
+
+
+def _rules(lab: Lab, study: Study) -> None:
+    st.markdown("**The rules** are free, and speak only where the signs are clear.")
+    if job_progress(lab, job_key((), False, study.name)):
+        return
+    if not (left := len(runs_left_for(lab, study, "rules", everything=True))):
+        st.caption("The rules have read every run.")
+    elif st.button(f"Apply the rules to {count_of(left, 'run')}", key="judge:rules"):
+        _start(lab, study, None, everything=True)
+    IMPORT.link("Import an outside judge's labels", {"what": "labels"}, icon="upload")
+
+
+def judge_view(lab: Lab, study: Study) -> None:
+    scope = Scope(study)
+    left, right = st.columns([3, 2], border=True)
+    with left:
+        _model(lab, study)
+    with right:
+        _rules(lab, study)
+        wanted = {"of": f"study:{study.name}", "from": "people", "view": "estimates"}
+        FAILURE_MODES.link("See the corrected shares", wanted, icon="arrow_forward")
+    stop_if_still_labelling(lab, scope.runs)
+    judge_check(lab, scope)

@@ -17,6 +17,7 @@ class Verdict(NamedTuple):
     judge: str | None
     """None is an abstention."""
     run_id: str = ""
+    outcome: str = ""
 
 
 @dataclass(frozen=True)

@@ -1,23 +1,20 @@
 """What rules and judges make of runs: one suggestion for each run and source, apart from people's labels."""
 
-from collections import Counter
 from collections.abc import Iterator, Sequence
-from functools import cache
-from typing import Any
 
 from sqlalchemy import ColumnElement, exists, func, select
 
-from react_core.analysis.agreement import independent_votes
 from react_core.common.chunks import chunks
 from react_core.common.storable import plain
 from react_core.records.filters import RunFilter
 from react_core.records.labels import Suggestion
 from react_core.store.database import Database, upsert
-from react_core.store.labels import revisions_in
 from react_core.store.listing import conditions_of, paged
 from react_core.store.schema import runs, suggestions
 
 _WITH_RUNS = suggestions.join(runs, runs.c.id == suggestions.c.run_id)
+_EXAMPLE = "example for "
+"""Before a judge's source, it marks the labels that the judge was shown. They travel and go with their runs."""
 
 
 def save_suggestions(db: Database, made: Sequence[Suggestion]) -> None:
@@ -57,22 +54,20 @@ def each_suggestion(db: Database, only: RunFilter, source: str) -> Iterator[Sugg
     return (Suggestion(**row._mapping) for row in paged(db, statement))
 
 
-def _count(db: Database, source: str, conditions: Sequence[Any], grouped: Sequence[Any]) -> dict[tuple[Any, ...], int]:
-    """An outer join, so that the database goes through the runs in order. From the other side it jumps among them."""
-    theirs = runs.outerjoin(suggestions, (suggestions.c.run_id == runs.c.id) & (suggestions.c.source == plain(source)))
-    statement = select(*grouped, func.count(suggestions.c.source)).select_from(theirs).where(*conditions)
-    return {tuple(row[:-1]): row[-1] for row in db.rows(statement.group_by(*grouped)) if row[-1]}
-
-
 def count_suggestions(db: Database, only: RunFilter, source: str) -> dict[str | None, int]:
     """By label, where None is an abstention."""
-    return {label: n for (label,), n in _count(db, source, conditions_of(only, db), [suggestions.c.label]).items()}
+    # An outer join, so that the database goes through the runs in order. From the other side it jumps among them.
+    theirs = runs.outerjoin(suggestions, (suggestions.c.run_id == runs.c.id) & (suggestions.c.source == plain(source)))
+    statement = select(suggestions.c.label, func.count(suggestions.c.source)).select_from(theirs)
+    return {
+        label: n for label, n in db.rows(statement.where(*conditions_of(only, db)).group_by(suggestions.c.label)) if n
+    }
 
 
 def suggestion_sources(db: Database, only: RunFilter) -> list[str]:
     """The rules come first, then the judges by name."""
     first = select(runs.c.seq).select_from(_WITH_RUNS).limit(1)
-    known = db.column(select(suggestions.c.source).distinct())
+    known = db.column(select(suggestions.c.source).distinct().where(~suggestions.c.source.startswith(_EXAMPLE)))
     found = [source for source in known if db.column(first.where(*_from(db, only, source)))]
     return sorted(found, key=lambda source: (source != "rules", source))
 
@@ -84,17 +79,11 @@ def unsuggested_runs(db: Database, only: RunFilter, source: str) -> list[str]:
     return db.column(statement.order_by(runs.c.seq))
 
 
-def suggested_and_chosen(db: Database, only: RunFilter, source: str) -> Counter[tuple[str, str | None, str]]:
-    """For each question, how often each suggestion met each independent label. A person counts once for a run."""
-    conditions = [runs.c.history.is_not(None), *conditions_of(only, db)]
-    grouped = [runs.c.question_key + runs.c.gold_key, suggestions.c.label, runs.c.history]
+def save_examples(db: Database, source: str, shown: Sequence[Suggestion]) -> None:
+    save_suggestions(db, [each.but(source=_EXAMPLE + source) for each in shown])
 
-    @cache
-    def votes_in(history: str) -> dict[str, str]:
-        return independent_votes(revisions_in(history, only.study))[0]
 
-    pairs = Counter[tuple[str, str | None, str]]()
-    for (question, suggested, history), count in _count(db, source, conditions, grouped).items():
-        for chosen in votes_in(history).values():
-            pairs[question, suggested, chosen] += count
-    return pairs
+def examples_of(db: Database, source: str) -> list[Suggestion]:
+    """The labels that a judge was shown, with their notes as evidence."""
+    statement = select(suggestions).where(suggestions.c.source == plain(_EXAMPLE + source))
+    return [Suggestion(**row._mapping) for row in db.rows(statement.order_by(suggestions.c.run_id))]

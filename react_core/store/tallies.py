@@ -64,6 +64,18 @@ def suggested_runs(db: Database, only: RunFilter, source: str) -> Iterator[Seque
     return db.rows(statement.where(*conditions_of(only, db)).order_by(runs.c.seq))
 
 
+def judged_runs(db: Database, only: RunFilter, source: str, *, labelled: bool = False) -> Iterator[Any]:
+    """Seven things about each run's labels and suggestion, and then `_PLACED`. Oldest run first."""
+    theirs = runs.outerjoin(suggestions, (suggestions.c.run_id == runs.c.id) & (suggestions.c.source == plain(source)))
+    statement = select(
+        *(runs.c.id, (runs.c.question_key + runs.c.gold_key).label("question"), _BEFORE_LABELS.label("outcome")),
+        *(runs.c.history, runs.c.label, suggestions.c.source.is_not(None).label("is_read")),
+        *(suggestions.c.label.label("said"), *_PLACED),
+    )
+    conditions = [*conditions_of(only, db), *[runs.c.history.is_not(None)] * labelled]
+    return db.rows(statement.select_from(theirs).where(*conditions).order_by(runs.c.seq))
+
+
 def runs_by_stem(db: Database, stems: Sequence[str]) -> dict[str, str]:
     """For each stem of 16 characters, the id of one run that begins with it. Two files may hold the same run."""
     stem = func.substr(runs.c.id, 1, 16)

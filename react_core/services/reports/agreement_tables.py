@@ -3,13 +3,8 @@
 from collections.abc import Sequence
 
 from react_core.analysis.agreement import RESAMPLES, alpha, confusions, kappa
-from react_core.files.tables import Field, Row, Table, decimal, decimal_range, figure, percent, percent_range
-from react_core.services.lab import Lab
+from react_core.files.tables import Field, Table, decimal, decimal_range, figure, percent, percent_range
 from react_core.services.labels.agreement import RunVotes
-from react_core.services.labels.failure_modes import Scope
-from react_core.services.labels.suggesting import suggestion_agreement
-from react_core.services.reports.mode_tables import source_title
-from react_core.store.suggestions import suggestion_sources
 
 WITHIN = {"wrong": "Wrong runs", "right": "Right runs", "unscored": "Unscored runs", "all": "Pooled"}
 _WITHIN = Field("within", "Within", WITHIN.__getitem__)
@@ -54,25 +49,3 @@ def pair_table(ballots: Sequence[RunVotes]) -> Table:
         *(figure("raw", "Raw agreement", percent), figure("kappa", "Kappa", decimal), Field("note", "Note")),
     ]
     return Table("annotator_pairs", "Cohen's kappa, for each pair", fields, rows)
-
-
-def suggestion_agreement_table(lab: Lab, scope: Scope) -> Table:
-    lab.require_owner("make a report")
-    rows: list[Row] = []
-    for source in suggestion_sources(lab.db, scope.runs):
-        found = suggestion_agreement(lab, scope.runs, source)
-        if found.n or found.abstentions:
-            rows.append(
-                {"source": source, "compared": found.n, "agreed": found.agreed, "raw": found.raw}
-                | {"interval": found.interval, "abstained": found.abstentions}
-            )
-    fields = [
-        *(Field("source", "Suggested by", source_title), figure("compared", "Labels compared")),
-        *(figure("agreed", "Agreed"), figure("raw", "Share", percent)),
-        *(figure("interval", "95% interval", percent_range), figure("abstained", "Abstained")),
-    ]
-    notes = [
-        "Against labels made before any hint, apart from Unsure. A run counts once for each person who labelled it. "
-        "The interval takes the questions as the sample."
-    ]
-    return Table("suggestion_agreement", "How well suggestions agree with people", fields, rows, notes)
