@@ -79,7 +79,7 @@ def simulate(case: Case, trials: int, draw: random.Random) -> Result:
     return Result(held / trials, mean(widths), *map(mean, zip(*errors, strict=True)))
 
 
-def main(trials: int = 400) -> None:
+def main(trials: int = 500) -> None:
     draw = random.Random(1)
     sizes = list(product([0.03, 0.3], [12, 40, 100]))
     kinds = {name: Case(name) for name in JUDGES}
