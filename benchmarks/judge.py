@@ -10,8 +10,8 @@ from collections.abc import Sequence
 
 from sqlalchemy.engine import URL
 
-from react_core.analysis.judge import Example, judge, label_in, request_for
-from react_core.analysis.judge_scores import Rate, Verdict, agrees, rate, score_judge
+from react_core.analysis.judge import JudgeExample, judge, label_in, request_for
+from react_core.analysis.judge_scores import LabelPair, Rate, agrees, rate, score_judge
 from react_core.common.paths import home, make_folder
 from react_core.common.progress import SILENT
 from react_core.models.registry import choose_model
@@ -32,17 +32,17 @@ SAMPLED = {"wrong": 12, "right": 4}
 """Of each set and style, which makes 64."""
 
 
-def drawn(lab: Lab) -> tuple[list[Example], list[Example]]:
+def drawn(lab: Lab) -> tuple[list[JudgeExample], list[JudgeExample]]:
     """The sample, and the labelled runs of other questions. Both are shuffled."""
     if PACK not in model_labelled(lab):
         fetch_pack(lab, SILENT, PACK)
-    strata: dict[tuple[str, int], list[Example]] = {}
+    strata: dict[tuple[str, int], list[JudgeExample]] = {}
     for name, found in model_labelled(lab).items():
         for run in load_runs(lab.db, list(found.runs)):
             place, given = found.runs[run.id]
-            strata.setdefault((name, place), []).append(Example(run, given.label, given.step, given.reason))
+            strata.setdefault((name, place), []).append(JudgeExample(run, given.label, given.step, given.reason))
 
-    def shuffled(some: Sequence[Example], salt: str) -> list[Example]:
+    def shuffled(some: Sequence[JudgeExample], salt: str) -> list[JudgeExample]:
         return sorted(some, key=lambda each: stable_id(SEED, salt, each.run.id[:16]))
 
     sample = [each for some in strata.values() for each in shuffled(some, "draw")[: SAMPLED[some[0].run.outcome]]]
@@ -56,7 +56,7 @@ def in_words(found: Rate) -> str:
     return f"{found.count} of {found.of}{interval}"
 
 
-def show(name: str, verdicts: Sequence[Verdict]) -> None:
+def show(name: str, verdicts: Sequence[LabelPair]) -> None:
     score = score_judge(verdicts)
     kappa = score.kappa.note or f"{score.kappa.coefficient:.2f}"
     kappa += " ({:.2f} to {:.2f})".format(*score.kappa.interval) if score.kappa.interval else ""
@@ -85,7 +85,7 @@ def main() -> None:
     if options.trial:
         sample = wrong[::-1][: options.trial]
     by_rules = rule_suggestions(lab, [each.run for each in sample])
-    found: dict[str, list[Verdict]] = {}
+    found: dict[str, list[LabelPair]] = {}
     # One outcome after the other, so that each prefix is read once.
     for number, each in enumerate(sorted(sample, key=lambda each: each.run.outcome, reverse=True), 1):
         reply = model.complete(request_for(each.run, model.spec, modes, examples))
@@ -97,7 +97,7 @@ def main() -> None:
             "Rules, then the judge": ruled or judged,
         }
         for name, label in said.items():
-            found.setdefault(name, []).append(Verdict(each.run.question.key, each.label, label))
+            found.setdefault(name, []).append(LabelPair(each.run.question.key, each.label, label))
         cost = (
             f"{reply.input_tokens} in, {reply.cached_tokens} cached, {reply.output_tokens} out, {reply.seconds:.0f} s"
         )

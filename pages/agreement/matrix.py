@@ -29,7 +29,7 @@ def _runs(lab: Lab, scope: Scope, inside: Sequence[RunVotes], pair: tuple[str, s
             st.button(caption, key=f"rule:{row.id}", on_click=set_address, kwargs={"view": "disputes", "run": row.id})
 
     ids = visible(lab, scope.runs, list(by_id))
-    run_list(reveal(lab, ids[pager(len(ids))]), beside)
+    run_list(reveal(lab, ids[pager(len(ids))]), beside, others=True)
 
 
 def matrix_view(lab: Lab, scope: Scope, cast: Sequence[RunVotes]) -> None:

@@ -16,12 +16,12 @@ from react_core.common.counts import count_of
 from react_core.records.filters import RunRow
 from react_core.services.lab import Lab
 from react_core.services.labels.failure_modes import Scope, reveal
-from react_core.services.labels.judge_checks import Comparison, comparisons
+from react_core.services.labels.judge_checks import JudgeCheck, comparisons
 from react_core.services.labels.suggesting import reasons_given
 from react_core.services.reports import judge_tables
 
 
-def _runs(lab: Lab, scope: Scope, compared: Comparison, picked: str) -> None:
+def _runs(lab: Lab, scope: Scope, compared: JudgeCheck, picked: str) -> None:
     person, _, judge = picked.partition(" ")
     inside = (each for each in compared.verdicts if (each.person, each.judge or ABSTAINED.id) == (person, judge))
     if not (ids := list(dict.fromkeys(each.run_id for each in inside))):
@@ -40,7 +40,7 @@ def _runs(lab: Lab, scope: Scope, compared: Comparison, picked: str) -> None:
         if reasons.get(row.id):
             st.caption(literal(reasons[row.id]), width=300)
 
-    run_list(rows, beside)
+    run_list(rows, beside, others=True)
 
 
 def judge_check(lab: Lab, scope: Scope) -> None:

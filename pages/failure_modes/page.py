@@ -10,6 +10,7 @@ from pages.components.history.view import EndOfPage
 from pages.components.review_notice import review_notice
 from pages.components.scope_picker import report_button, reveal_switch, scope_picker
 from pages.components.session import current_lab, literal
+from pages.failure_modes.corrected import corrected_view, has_estimates
 from pages.failure_modes.evidence import evidence_view
 from pages.failure_modes.sources import (
     compare_link,
@@ -21,7 +22,6 @@ from pages.failure_modes.sources import (
 )
 from pages.failure_modes.views import (
     CLEARS,
-    estimates_view,
     group_picker,
     paper_view,
     settling,
@@ -73,7 +73,7 @@ if counted.labelled:
     views = {"shares": "Shares", "paper": "Beside the paper", "turns": "Turn at fault", "evidence": "Evidence"}
     if not beside_paper(counted.tally, counted.modes):
         del views["paper"]
-    views |= {"estimates": "Share of all runs"} if scope.strata and not source else {}
+    views |= {"estimates": "Share of all runs"} if has_estimates(lab, counted) else {}
     buttons: dict[str, Any] = {
         "widget": st.segmented_control,
         "required": True,
@@ -94,7 +94,7 @@ if counted.labelled:
     elif view == "evidence":
         evidence_view(lab, counted)
     else:
-        estimates_view(lab, counted)
+        corrected_view(lab, counted)
 
 if lab.role == "owner":
     model_labelled_links(lab, scope, shipped)

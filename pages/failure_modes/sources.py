@@ -11,19 +11,19 @@ from pages.components.session import literal
 from pages.failure_modes.views import CLEARS
 from react_core.services.lab import Lab
 from react_core.services.labels.failure_modes import LabelCounts, Scope, count_suggested
+from react_core.services.labels.judges import judge_title, sources_for
 from react_core.services.labels.mode_changes import labelled_sides
 from react_core.services.labels.model_labels import shipped_labels
-from react_core.services.labels.suggesting import job_key, sources_for, start_suggesting
+from react_core.services.labels.suggesting import job_key, start_suggesting
 from react_core.services.reports.comparing import MOST_SIDES, side_names
-from react_core.services.reports.mode_tables import source_title
 from react_core.services.runs.queries import batch_names
 from react_core.services.runs.recordings import RECORDED_BATCH
 
 
 def source_picker(lab: Lab, people: LabelCounts) -> str | None:
     """None for people's labels."""
-    sources = dict.fromkeys(["rules", *sources_for(lab, people.scope.runs)])
-    options = {"people": "People's labels"} | {each: f"Suggested by {source_title(each)}" for each in sources}
+    sources = dict.fromkeys(["rules", *sources_for(lab, people.scope.runs, people.scope.study)])
+    options = {"people": "People's labels"} | {each: f"Suggested by {judge_title(lab, each)}" for each in sources}
     default = "people" if any(kind.how not in (None, "skipped") for kind in people.tally) else "rules"
     chosen = choice("From", "from", options, default=default, clears=CLEARS, label_visibility="collapsed", width=220)
     return None if chosen == "people" else chosen
@@ -38,7 +38,7 @@ def suggest_the_rest(lab: Lab, counted: LabelCounts, ended: int) -> None:
         st.caption(f"Not yet read, and in no share: {left:,} of the {ended:,} runs.")
         return
     study = scope.study.name if scope.study else ""
-    key = job_key(scope.batches, None, study)
+    key = job_key(scope.batches, False, study)
     if job_progress(lab, key):
         return
     if count_suggested(lab, scope, "rules").labelled > counted.labelled:

@@ -43,7 +43,7 @@ def settling(counted: LabelCounts) -> str:
     return " ".join(f"{state}: {runs}." for state, runs in table.cells())
 
 
-def _picking(bars: Sequence[Selection]) -> tuple[int | None, Callable[[int | None], None]]:
+def picking(bars: Sequence[Selection]) -> tuple[int | None, Callable[[int | None], None]]:
     """The bar that the address names, and what a click does. A bar keeps its name when others come and go."""
     names = [stable_id(*bar)[:10] for bar in bars]
     wanted = parameter("bar")
@@ -54,7 +54,7 @@ def _picking(bars: Sequence[Selection]) -> tuple[int | None, Callable[[int | Non
     return names.index(wanted) if wanted in names else None, pick
 
 
-def _runs(lab: Lab, counted: LabelCounts, bars: Sequence[Selection], picked: int | None) -> None:
+def list_runs_of(lab: Lab, counted: LabelCounts, bars: Sequence[Selection], picked: int | None) -> None:
     if picked is None:
         cost = "" if counted.by_people else " A label that you then give one of them is left out of agreement."
         st.caption(f"Click a bar to list its runs.{cost}")
@@ -84,9 +84,9 @@ def _runs(lab: Lab, counted: LabelCounts, bars: Sequence[Selection], picked: int
 
 def _share_chart(lab: Lab, counted: LabelCounts, found: Sequence[Share], by: str, *, on_hotpotqa: bool = False) -> None:
     bars = [Selection(by, share.group, share.labels, share.outcome, (), on_hotpotqa) for share in found]
-    picked, pick = _picking(bars)
+    picked, pick = picking(bars)
     show_chart(mode_tables.share_chart(counted, found, by), "shares", picked=picked, on_click=pick)
-    _runs(lab, counted, bars, picked)
+    list_runs_of(lab, counted, bars, picked)
 
 
 def shares_view(lab: Lab, counted: LabelCounts, by: str) -> None:
@@ -108,9 +108,9 @@ def paper_view(lab: Lab, counted: LabelCounts) -> None:
 
 def estimates_view(lab: Lab, counted: LabelCounts) -> None:
     bars = [Selection(counted.sampled_by, each.group, (each.mode.id,)) for each in mode_tables.study_estimates(counted)]
-    picked, pick = _picking(bars)
+    picked, pick = picking(bars)
     show_chart(mode_tables.estimate_chart(counted), "estimates", picked=picked, on_click=pick)
-    _runs(lab, counted, bars, picked)
+    list_runs_of(lab, counted, bars, picked)
     show_table(mode_tables.estimate_table(counted))
     show_table(mode_tables.strata_table(counted))
 
@@ -121,7 +121,7 @@ def turns_view(lab: Lab, counted: LabelCounts, by: str) -> None:
         st.info("No wrong run here has a turn at fault yet. Mark the turn as you label.")
         return
     bars = [Selection(by, group, (label,), "wrong", (step,)) for group, label, step in turns]
-    picked, pick = _picking(bars)
+    picked, pick = picking(bars)
     show_figure(partial(turn_figure, counted, turns, by), "turns", table.title, on_click=pick)
-    _runs(lab, counted, bars, picked)
+    list_runs_of(lab, counted, bars, picked)
     show_table(table)

@@ -8,6 +8,7 @@ import streamlit as st
 from pages.components.captions import distinct
 from pages.components.links import FAILURE_MODES, STEP
 from pages.components.session import literal, reported
+from pages.importing.judges import judge_from
 from pages.importing.upload import import_button, previewed, show_outcome, show_problems, uploaded
 from react_core.records.labels import Label
 from react_core.records.set_revisions import default_set
@@ -99,8 +100,13 @@ def _show_changes(lab: Lab, found: LabelsFound) -> None:
 def labels_from_file(lab: Lab) -> None:
     left, right = st.columns([2, 3], gap="large")
     with left, reported():
-        if (upload := uploaded("labels", "A sheet of labels")) is None:
+        upload = uploaded("labels", "A sheet of labels")
+        by_judge = st.toggle("These are a judge's, not people's", help="They are stored as suggestions.")
+        if upload is None:
             st.caption(_LABELS)
+            return
+        if by_judge:
+            judge_from(lab, upload)
             return
         annotator, study = st.text_input("Annotator, for rows that name nobody", lab.user), _study_choice(lab)
         settings = upload.id, annotator, study

@@ -112,9 +112,9 @@ else:
         study_menu(lab, study)
     # The other views are imported when they are wanted: a room that only labels should not wait for Plotly.
     if view == "judge":
-        from pages.label.suggestions import suggestions_panel
+        from pages.label.suggestions import judge_view
 
-        suggestions_panel(lab, study)
+        judge_view(lab, study)
     elif annotator is None:
         st.info("Type your name above and press Enter. Each person sees only their own labels, and resumes by name.")
     elif view == "notes":

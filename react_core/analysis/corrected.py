@@ -41,7 +41,7 @@ class JudgedStratum:
         return self.checked + self.examples
 
 
-class Share(NamedTuple):
+class Estimated(NamedTuple):
     share: float | None
     interval: Interval
 
@@ -52,8 +52,8 @@ class Share(NamedTuple):
 
 @dataclass(frozen=True)
 class Corrected:
-    corrected: Share
-    people: Share
+    corrected: Estimated
+    people: Estimated
     more_labels: int | None
     """How many would halve the interval. None where it is a point, or a stratum has none to go by."""
 
@@ -64,7 +64,8 @@ def _draw(checked: Sequence[Checked], label: str, population: float) -> Draw:
 
 
 def _grown(draw: Draw, times: float) -> Draw:
-    seen = min(draw.seen * times, draw.population)
+    # Rounding must not leave a sliver of a run unseen.
+    seen = draw.seen * times if draw.seen * times < draw.population - 1e-6 else draw.population
     return replace(draw, hits=seen * (draw.hits / draw.seen), seen=seen) if draw.seen and times > 1 else draw
 
 
@@ -76,17 +77,17 @@ class _Division:
     read: int = 0
     """Where the parts' sizes are themselves estimates: how many runs they rest on."""
 
-    def share(self, times: float) -> Share:
+    def share(self, times: float) -> Estimated:
         """With `times` as many labels, that fall as these did."""
         parts = [_grown(each, times) for each in self.parts]
         share, (low, high) = stratified(parts)
         if share is None or not self.read:
-            return Share(share, (low, high))
+            return Estimated(share, (low, high))
         # Double sampling (Cochran): the variance between the parts, over the runs that were read.
         total, read = sum(each.population for each in parts), max(self.read, sum(each.seen for each in parts))
         between = sum(each.population / total * (each.hits / each.seen - share) ** 2 for each in parts)
         reach = Z * sqrt(between * max(1 / read - 1 / total, 0))
-        return Share(share, (max(share - hypot(share - low, reach), 0), min(share + hypot(high - share, reach), 1)))
+        return Estimated(share, (max(share - hypot(share - low, reach), 0), min(share + hypot(high - share, reach), 1)))
 
 
 def _divided(stratum: JudgedStratum, label: str, apart: Sequence[str]) -> _Division | None:
@@ -119,33 +120,35 @@ def _divisions(stratum: JudgedStratum, label: str, called: str | None) -> list[_
     return [_Division([_draw(stratum.labelled, label, stratum.population)]), *filter(None, found)]
 
 
-def _tuned(ways: Sequence[_Division], times: float, widest: float) -> Share:
+def _tuned(ways: Sequence[_Division], times: float, widest: float) -> Estimated:
     """The judge is used only where it gives a narrower interval than people alone would, around the same share.
 
     Comparing with people's own interval would favour whichever share is nearer to 0 or 1, and so bias the estimate.
     """
     alone = _grown(ways[0].parts[0], times)
 
-    def width(found: Share) -> float:
+    def width(found: Estimated) -> float:
         low, high = replace(alone, hits=(found.share or 0) * alone.seen).interval
         return found.width / (high - low)
 
     people, *others = (way.share(times) for way in ways)
-    best = min(others, key=width) if others and people.width else None
+    best = min(others, key=width) if others and alone.seen < alone.population else None
     return best if best and width(best) < widest else people
 
 
-def _joined(shares: Mapping[int, Share], weights: Sequence[float]) -> Share:
+def _joined(shares: Mapping[int, Estimated], weights: Sequence[float]) -> Estimated:
     """By MOVER, as in `stratified`. A stratum that is left out holds none."""
     known = [(weights[place], share, interval) for place, (share, interval) in shares.items() if share is not None]
     unknown = sum(weights[place] for place, each in shares.items() if each.share is None)
     estimate = sum(weight * share for weight, share, _ in known)
     below = hypot(*(weight * (share - low) for weight, share, (low, _) in known))
     above = hypot(*(weight * (high - share) for weight, share, (_, high) in known))
-    return Share(None if unknown else min(estimate, 1), (max(estimate - below, 0), min(estimate + above + unknown, 1)))
+    return Estimated(
+        None if unknown else min(estimate, 1), (max(estimate - below, 0), min(estimate + above + unknown, 1))
+    )
 
 
-def _to_halve(strata: Sequence[JudgedStratum], share_with: Callable[[float], Share]) -> int | None:
+def _to_halve(strata: Sequence[JudgedStratum], share_with: Callable[[float], Estimated]) -> int | None:
     now, seen = share_with(1), sum(len(each.labelled) for each in strata)
     if now.share is None or now.width < 1e-9:
         return None
@@ -170,7 +173,7 @@ def corrected_share(
     # The best of many ways is a little narrower by luck alone.
     widest = 1 if called else 0.9
 
-    def share_with(times: float) -> Share:
+    def share_with(times: float) -> Estimated:
         return _joined({place: _tuned(some, times, widest) for place, some in ways.items()}, weights)
 
     people = _joined({place: some[0].share(1) for place, some in ways.items()}, weights)

@@ -27,7 +27,7 @@ _SURE_WORDS = 6
 
 
 @dataclass(frozen=True)
-class Example:
+class JudgeExample:
     """A person's label, shown to the judge."""
 
     run: Run
@@ -41,7 +41,7 @@ def set_mark(modes: Iterable[Mode]) -> str:
     return stable_id(*sorted((mode.id, mode.definition or mode.title, mode.fits) for mode in modes))[:8]
 
 
-def source_of(spec: ModelSpec, modes: Iterable[Mode], examples: Sequence[Example] = ()) -> str:
+def source_of(spec: ModelSpec, modes: Iterable[Mode], examples: Sequence[JudgeExample] = ()) -> str:
     """Another label set, or other examples, make another judge."""
     shown = sorted((each.run.id, each.label) for each in examples)
     return f"judge:{spec.name}#{set_mark(modes)}{stable_id(*shown)[:4] if shown else ''}"
@@ -100,7 +100,7 @@ def _shown(run: Run, offered: Sequence[Mode], letters: int) -> str:
     )
 
 
-def _worked(example: Example, mode: Mode, offered: Sequence[Mode]) -> str:
+def _worked(example: JudgeExample, mode: Mode, offered: Sequence[Mode]) -> str:
     """People quote nothing, so the start of the turn that they marked stands in."""
     turn = min(example.step or len(example.run.steps), len(example.run.steps))
     text = next((text for _, text in _fields(example.run.steps[turn - 1])), "")
@@ -116,7 +116,7 @@ def _offered(run: Run, modes: Iterable[Mode]) -> list[Mode]:
     return [mode for mode in fitting if mode.id != "unsure"]
 
 
-def request_for(run: Run, spec: ModelSpec, modes: Iterable[Mode], examples: Sequence[Example] = ()) -> Request:
+def request_for(run: Run, spec: ModelSpec, modes: Iterable[Mode], examples: Sequence[JudgeExample] = ()) -> Request:
     """It holds only the labels and the examples that fit the run's outcome."""
     offered = _offered(run, modes)
     named = {mode.id: mode for mode in offered}
@@ -165,7 +165,7 @@ def _found(run: Run, quote: str) -> tuple[str, list[int]]:
 
 
 def judge(
-    run: Run, model: Model, modes: Sequence[Mode], examples: Sequence[Example] = (), watcher: Watcher = SILENT
+    run: Run, model: Model, modes: Sequence[Mode], examples: Sequence[JudgeExample] = (), watcher: Watcher = SILENT
 ) -> Suggestion:
     """An answer that fails a check becomes an abstention, with the reason as its evidence. Raises Outage."""
     abstention = Suggestion(run_id=run.id, source=source_of(model.spec, modes, examples), label=None)

@@ -9,7 +9,7 @@ from react_core.analysis.agreement import RESAMPLES, Agreement, kappa
 from react_core.analysis.intervals import Interval, design_effect, wilson
 
 
-class Verdict(NamedTuple):
+class LabelPair(NamedTuple):
     """A person's label and the judge's, for one run."""
 
     question: str
@@ -43,17 +43,17 @@ class JudgeScore:
     """An abstention is a miss."""
 
 
-def rate(verdicts: Iterable[Verdict], hit: Callable[[Verdict], bool]) -> Rate:
+def rate(verdicts: Iterable[LabelPair], hit: Callable[[LabelPair], bool]) -> Rate:
     among = list(verdicts)
     count, alike = sum(map(hit, among)), design_effect(Counter(each.question for each in among).values())
     return Rate(count, len(among), wilson(count / alike, len(among) / alike) if among else None)
 
 
-def agrees(verdict: Verdict) -> bool:
+def agrees(verdict: LabelPair) -> bool:
     return verdict.person == verdict.judge
 
 
-def _kappa_interval(spoken: Sequence[Verdict], labels: Sequence[str]) -> Interval | None:
+def _kappa_interval(spoken: Sequence[LabelPair], labels: Sequence[str]) -> Interval | None:
     """Resamples whole questions."""
     import numpy as np
 
@@ -77,7 +77,7 @@ def _kappa_interval(spoken: Sequence[Verdict], labels: Sequence[str]) -> Interva
     return (float(low), float(high)) if high - low > 1e-9 else None
 
 
-def score_judge(verdicts: Sequence[Verdict]) -> JudgeScore:
+def score_judge(verdicts: Sequence[LabelPair]) -> JudgeScore:
     spoken = [each for each in verdicts if each.judge]
     labels = sorted({label for each in verdicts for label in (each.person, each.judge) if label})
     agreement = kappa(Counter((each.person, each.judge or "") for each in spoken))

@@ -47,11 +47,24 @@ def labels_in(
         bool, Option("--prefer-sheet", help="Where a cell was changed both here and in the sheet, take the sheet's.")
     ] = False,
     add_labels: Annotated[bool, Option("--add-labels", help="Add the labels that a study lacks to its set.")] = False,
+    judge: Annotated[
+        str | None, Option("--judge", metavar="NAME", help="The labels are this judge's, and become suggestions.")
+    ] = None,
 ) -> None:
     """Labels from a sheet with the columns run_id and label, or from another computer's export."""
     from react_core.services.lab import open_lab
+    from react_core.services.transfer.judge_sheets import import_judge
     from react_core.services.transfer.label_sheets import HOW_TO_ADD, import_labels
 
+    if judge is not None:
+        if name is not None or prefer_sheet or add_labels:
+            raise LabError(
+                "--name, --prefer-sheet and --add-labels are for people's labels. With --judge, leave them out."
+            )
+        judged = import_judge(open_lab(), path, judge, study=study)
+        _tell_left_out(judged.problems)
+        show(judged.summary)
+        return
     found = import_labels(open_lab(), path, name, study=study, taking=prefer_sheet, adding=add_labels)
     _tell_left_out(found.problems)
     if found.has_unknown_modes and not add_labels:

@@ -5,7 +5,7 @@ import pytest
 
 from benchmarks.corrected_shares import Case, simulate
 from react_core.analysis.corrected import Checked, JudgedStratum, corrected_share
-from react_core.analysis.judge_scores import Verdict, score_judge
+from react_core.analysis.judge_scores import LabelPair, score_judge
 
 
 def stratum(population, said, cells, times=1):
@@ -54,7 +54,12 @@ def test_a_judge_that_has_read_only_the_labelled_runs_adds_nothing():
 
 @pytest.mark.parametrize(
     ("case", "widest"),
-    [(Case(repeats=4), 1), (Case("good"), 0.8), (Case("useless", rate=0.03, labels=12), 1.02), (Case("good", read=0.2), 1)],
+    [
+        (Case(repeats=4), 1),
+        (Case("good"), 0.8),
+        (Case("useless", rate=0.03, labels=12), 1.02),
+        (Case("good", read=0.2), 1),
+    ],
 )
 def test_the_interval_covers_the_truth(case, widest):
     found = simulate(case, 120, random.Random(1))
@@ -62,9 +67,25 @@ def test_the_interval_covers_the_truth(case, widest):
     assert case.judge == "good" or found.judge_bias > 0.1
 
 
+def test_any_small_strata_give_a_share_inside_its_interval():
+    draw = random.Random(1)
+    for _ in range(150):
+        strata = []
+        for _ in range(draw.randint(1, 3)):
+            labels = [(draw.choice("xy"), draw.choice(["x", "y", "", None])) for _ in range(draw.randint(1, 20))]
+            runs = [Checked(str(draw.randrange(8)), *pair) for pair in labels]
+            shown, seen = sorted(draw.choices(range(len(runs) + 1), k=2))
+            said = Counter(each.said for each in runs[shown:] if each.said is not None)
+            strata.append(JudgedStratum(len(runs), said, runs[shown:seen], runs[:shown]))
+        found = corrected_share(strata, "x", draw.choice(["x", None]))
+        share, (low, high) = found.corrected
+        assert 0 <= low <= (low if share is None else share) <= high <= 1
+        assert (found.more_labels or 0) <= sum(each.population - len(each.labelled) for each in strata)
+
+
 def test_precision_recall_and_kappa_as_worked_by_hand():
     pairs = Counter(CELLS | {("x", None): 2}).elements()
-    score = score_judge([Verdict(str(n), *pair) for n, pair in enumerate(pairs)])
+    score = score_judge([LabelPair(str(n), *pair) for n, pair in enumerate(pairs)])
     assert [(each.count, each.of) for each in (score.agreed, score.precision["x"], score.recall["x"])] == [
         (54, 60),
         (16, 20),

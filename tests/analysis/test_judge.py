@@ -2,7 +2,7 @@ import re
 
 import pytest
 
-from react_core.analysis.judge import Example, judge, request_for, source_of
+from react_core.analysis.judge import JudgeExample, judge, request_for, source_of
 from react_core.records.label_set import Mode, shipped_modes
 from tests.made_runs import NOBEL, made_run, missing
 from tests.scripted import SCRIPTED, ScriptedModel
@@ -62,7 +62,7 @@ def test_the_given_set_alone_is_offered_and_names_the_judge():
 
 def test_runs_of_one_outcome_share_a_prefix_with_its_examples():
     wrong, right = made_run(NOBEL, answer="Oslo"), made_run(NOBEL, answer=RUN.question.gold)
-    examples = [Example(wrong, "hallucination", 1, "Oslo is\nnowhere."), Example(right, "true_positive")]
+    examples = [JudgeExample(wrong, "hallucination", 1, "Oslo is\nnowhere."), JudgeExample(right, "true_positive")]
     first, second = (request_for(run, SCRIPTED, MODES, examples) for run in (RUN, made_run(NOBEL, answer="Rome")))
     assert (first.instruction, first.examples) == (second.instruction, second.examples)
     assert "\nWhy: Oslo is nowhere.\nLabel: hallucination\nTurn: 1\n" in first.examples

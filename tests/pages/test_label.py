@@ -103,9 +103,9 @@ def test_two_people_label_a_study_and_no_label_is_lost_or_misplaced(app, no_reco
     expect(page.locator("button.mode[aria-pressed=true]")).to_have_count(0)
     expect(page.get_by_role("textbox", name="Note")).to_have_value("")
 
-    page.get_by_role("button", name="Suggestions").click()
+    page.get_by_text("Judge", exact=True).click()
     page.get_by_role("button", name="Apply the rules to").click()
-    expect(page.get_by_text(f"Rules: agreed with {1 + BURST.count('2')} of 43 labels")).to_be_visible()
+    expect(page.get_by_role("row").filter(has_text="the rules")).to_contain_text(f"43{1 + BURST.count('2')}")
 
 
 def test_the_queue_passes_a_deleted_run_and_follows_the_others_at_its_end(app, no_recordings):

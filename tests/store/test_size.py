@@ -15,8 +15,8 @@ from react_core.services.diagnosis.batch_repairs import count_outcomes
 from react_core.services.lab import open_lab
 from react_core.services.labels.agreement import adjudicate, ballots
 from react_core.services.labels.failure_modes import count_labels, scope_named
+from react_core.services.labels.judge_checks import compare_with_people
 from react_core.services.labels.studies import whole_batch_study
-from react_core.services.reports.agreement_tables import suggestion_agreement_table
 from react_core.services.reports.comparing import compare, sides_of
 from react_core.services.reports.results import gather
 from react_core.store import steps
@@ -89,7 +89,7 @@ def test_agreement_and_a_studys_shares_need_only_the_runs_histories(sqlite_lab):
     with statements(lab.db) as heard:
         scope = scope_named(lab, study="Pilot")
         assert len(ballots(lab, scope)) == 6 and count_labels(lab, scope).labelled == 4
-        suggestion_agreement_table(lab, scope)
+        compare_with_people(lab, scope, "rules")
     assert not [statement for statement, _ in heard if "labels" in statement]
 
 

@@ -19,7 +19,7 @@ from react_core.store.usage import Usage, recent_usage
 from react_core.styles.catalog import CLOSED_BOOK
 from react_core.trace import ModelSpec, Prompt, Run
 
-_CHARACTERS_A_TOKEN = 3.6
+CHARACTERS_A_TOKEN = 3.6
 _OBSERVATION_TOKENS = 100
 # Used only where the lab has no run to go by.
 _REPLY_TOKENS = 50
@@ -92,7 +92,7 @@ def _share(run: Run, phase: str, usage: Sequence[Usage]) -> _PhaseUsage:
     alike = [each for each in alike if each.model == run.setup.model.name] or alike
     written = _ratio(alike, "output_tokens", "calls") or _REPLY_TOKENS
     prompt = run.prompts[phase]
-    read = len(prompt.instruction + prompt.examples + run.question.text) / _CHARACTERS_A_TOKEN
+    read = len(prompt.instruction + prompt.examples + run.question.text) / CHARACTERS_A_TOKEN
     if phase in CLOSED_BOOK:
         calls: float = run.setup.samples if phase == "cot-sc" else 1
         most = run.setup.samples if phase == "cot-sc" else 2

@@ -7,7 +7,6 @@ from dataclasses import dataclass, field, replace
 from functools import cache, cached_property
 from typing import Any, NamedTuple
 
-from react_core.analysis import rules
 from react_core.analysis.agreement import standing
 from react_core.analysis.failure_modes import ABSTAINED, Kind, Tally, modes_in
 from react_core.analysis.settling import settle
@@ -19,6 +18,7 @@ from react_core.records.setups import Arm
 from react_core.records.studies import Study
 from react_core.scoring.scorers import ANSWER_MATCH, PAPER_DATASETS
 from react_core.services.lab import Lab
+from react_core.services.labels.judges import reader_of
 from react_core.services.labels.label_sets import lab_set
 from react_core.services.labels.model_labels import ModelLabelled
 from react_core.services.labels.studies import filter_in_words, study_named
@@ -181,7 +181,7 @@ def _bare_kinds(lab: Lab, scope: Scope) -> dict[Arm, Kind]:
     }
 
 
-def _kind_maker(lab: Lab, scope: Scope) -> Callable[..., Kind]:
+def kind_maker(lab: Lab, scope: Scope) -> Callable[..., Kind]:
     known = _bare_kinds(lab, scope)
 
     def place(placed: Sequence[Any], *labelled: Any, stratum: int | None = None, in_batch: bool = True) -> Kind:
@@ -202,7 +202,7 @@ def _kind_maker(lab: Lab, scope: Scope) -> Callable[..., Kind]:
 
 
 def _study_kinds(lab: Lab, study: Study) -> Iterator[tuple[str, Kind]]:
-    fits, place = {name: mode.fits for name, mode in study.known.items()}, _kind_maker(lab, Scope(study))
+    fits, place = {name: mode.fits for name, mode in study.known.items()}, kind_maker(lab, Scope(study))
 
     @cache
     def labelled(outcome: str, history: str | None) -> tuple[str, str | None, int | None, str | None]:
@@ -223,18 +223,16 @@ def _unsplit_kinds(lab: Lab, scope: Scope, source: str | None, only: RunFilter) 
     if scope.study and not source:
         yield from _study_kinds(lab, scope.study)
         return
-    place = _kind_maker(lab, scope)
+    place = kind_maker(lab, scope)
     if scope.model_labelled:
         for run_id, *placed in placed_runs(lab.db, scope.runs):
             stratum, given = scope.model_labelled.runs[run_id]
             outcome = scope.model_labelled.file.strata[stratum].outcome
             yield run_id, place(placed, outcome, given.label, given.step, "model", stratum=stratum)
     elif source:
-        offered = scope.modes.values()
-        read = cache(lambda label: rules.translated(label, offered) if source == rules.SOURCE else label)
-        counts_as = cache(scope.label_set.counts_as)
+        read = reader_of(source, scope.label_set)
         for run_id, outcome, label, step, *placed in suggested_runs(lab.db, only, source):
-            yield run_id, place(placed, outcome, counts_as(read(label)) or ABSTAINED.id, step, "suggested")
+            yield run_id, place(placed, outcome, read(label) or ABSTAINED.id, step, "suggested")
     else:
         for run_id, outcome, label, step, how, purpose, *placed in settled_runs(lab.db, only):
             yield run_id, place(placed, outcome, label, step, how, in_batch=purpose == "batch")

@@ -10,7 +10,7 @@ from react_core.analysis import rules
 from react_core.analysis.agreement import independent_votes, standing
 from react_core.analysis.corrected import ABSTAINED, Checked, Corrected, JudgedStratum, corrected_share
 from react_core.analysis.failure_modes import Kind
-from react_core.analysis.judge_scores import Verdict
+from react_core.analysis.judge_scores import LabelPair
 from react_core.analysis.settling import settle
 from react_core.common.counts import count_of
 from react_core.records.filters import RunFilter
@@ -25,16 +25,16 @@ from react_core.store.tallies import judged_runs
 
 
 @dataclass(frozen=True)
-class Comparison:
+class JudgeCheck:
     source: str
     title: str
-    verdicts: list[Verdict]
+    verdicts: list[LabelPair]
     """One for each person and run."""
     examples: int
     """How many labels the judge was shown."""
 
 
-def compare_with_people(lab: Lab, scope: Scope, source: str) -> Comparison:
+def compare_with_people(lab: Lab, scope: Scope, source: str) -> JudgeCheck:
     """On labels made before any hint. Unsure is left out, and so are the judge's examples and their repeats."""
     lab.require_owner("compare people's labels")
     shown, read = {each.run_id for each in examples_of(lab.db, source)}, reader_of(source, scope.label_set)
@@ -47,15 +47,15 @@ def compare_with_people(lab: Lab, scope: Scope, source: str) -> Comparison:
         return [label for label in votes.values() if label != "unsure"]
 
     verdicts = [
-        Verdict(row.question, label, read(row.said), row.id, row.outcome)
+        LabelPair(row.question, label, read(row.said), row.id, row.outcome)
         for row in rows
         if row.is_read and (row.question, row.style) not in taught
         for label in votes_in(row.history)
     ]
-    return Comparison(source, judge_title(lab, source), verdicts, len(shown))
+    return JudgeCheck(source, judge_title(lab, source), verdicts, len(shown))
 
 
-def comparisons(lab: Lab, scope: Scope) -> list[Comparison]:
+def comparisons(lab: Lab, scope: Scope) -> list[JudgeCheck]:
     lab.require_owner("compare people's labels")
     return [compare_with_people(lab, scope, source) for source in sources_for(lab, scope.runs, scope.study)]
 
@@ -113,7 +113,7 @@ class _Run(NamedTuple):
 
 
 def _runs(lab: Lab, scope: Scope, source: str) -> Iterator[_Run]:
-    """A study's runs keep the strata that drew them. What its batches have gained since had no chance, and is left out."""
+    """A study's runs keep the strata that drew them. Runs that came after the draw are left out."""
     study, place, read = scope.study, kind_maker(lab, scope), reader_of(source, scope.label_set)
     strata = study.strata if study else ()
     drawn = dict(members(lab.db, study.name)) if study else {}

@@ -35,7 +35,7 @@ def judge_title(lab: Lab, source: str) -> str:
 
 
 def _marks(label_set: LabelSet) -> tuple[str, ...]:
-    """Its own, and those from before its latest merges and renames, which leave a judge's labels as good as they were."""
+    """Its own, and those from before its latest merges and renames, which do not outdate a judge."""
     modes = {mode.id: mode for mode in label_set.modes}
     marks = [set_mark(modes.values())]
     for change in reversed(label_set.changes):

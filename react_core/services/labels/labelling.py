@@ -10,6 +10,7 @@ from react_core.records.labels import TYPED_FIELDS, Label, Suggestion
 from react_core.records.set_revisions import LabelSet, default_set
 from react_core.records.studies import Study
 from react_core.services.lab import Lab
+from react_core.services.labels.judges import suggestions_under
 from react_core.services.labels.suggesting import rule_suggestions
 from react_core.store.annotators import known_as
 from react_core.store.hints import hinted_runs, note_hints
@@ -17,7 +18,6 @@ from react_core.store.labels import add_labels, labels_of
 from react_core.store.listing import list_runs
 from react_core.store.runs import NoSuchRun, load_run, load_runs
 from react_core.store.studies import STUDIES, marks_of, studies_holding
-from react_core.store.suggestions import suggestions_for
 from react_core.trace import now
 
 LONGEST_NOTE, MOST_TURN_NOTES = 10_000, 100
@@ -157,7 +157,6 @@ def reveal_suggestions(lab: Lab, study: Study, run_ids: Sequence[str]) -> dict[s
     if not run_ids:
         return {}
     rule_suggestions(lab, list(load_runs(lab.db, run_ids)))
-    stored = suggestions_for(lab.db, run_ids)
-    shown = {run_id: each for run_id, made in stored.items() for each in reversed(made) if each.label}
+    shown = suggestions_under(lab, study, run_ids)
     note_hints(lab.db, lab.user, list(shown))
     return shown

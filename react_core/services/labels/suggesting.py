@@ -7,7 +7,7 @@ from statistics import mean
 from typing import Any
 
 from react_core.analysis import rules
-from react_core.analysis.judge import Example, request_for, source_of
+from react_core.analysis.judge import JudgeExample, request_for, source_of
 from react_core.analysis.judge import judge as ask_judge
 from react_core.analysis.settling import settle
 from react_core.common.chunks import chunks
@@ -54,7 +54,7 @@ class Judge:
 
     spec: ModelSpec
     modes: Sequence[Mode]
-    examples: Sequence[Example] = ()
+    examples: Sequence[JudgeExample] = ()
 
     @property
     def source(self) -> str:
@@ -137,7 +137,7 @@ def judge_for(lab: Lab, spec: ModelSpec, study: Study | None = None, examples: i
         by_run = {each.run_id: each for each in labels}
         pairs = ((run, by_run[run.id]) for run in load_runs(lab.db, sorted(by_run)))
         return replace(
-            judge, examples=[Example(run, each.label or "", each.step, each.evidence) for run, each in pairs]
+            judge, examples=[JudgeExample(run, each.label or "", each.step, each.evidence) for run, each in pairs]
         )
 
     drawn = dict(members(lab.db, study.name))

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from react_core.analysis.agreement import RESAMPLES, alpha, confusions, kappa
-from react_core.files.tables import Field, Table, decimal, decimal_range, figure, percent, percent_range
+from react_core.files.tables import Field, Table, decimal, decimal_range, figure, percent
 from react_core.services.labels.agreement import RunVotes
 
 WITHIN = {"wrong": "Wrong runs", "right": "Right runs", "unscored": "Unscored runs", "all": "Pooled"}

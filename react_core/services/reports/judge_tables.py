@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Sequence
 from typing import Any
 
-from react_core.analysis.corrected import Share
+from react_core.analysis.corrected import Estimated
 from react_core.analysis.failure_modes import ABSTAINED, GROUPINGS
 from react_core.analysis.judge_scores import Rate, score_judge
 from react_core.common.counts import count_of
@@ -23,12 +23,12 @@ from react_core.files.tables import (
 )
 from react_core.records.label_set import Mode
 from react_core.services.labels.failure_modes import Scope
-from react_core.services.labels.judge_checks import Comparison, Correction
+from react_core.services.labels.judge_checks import Correction, JudgeCheck
 from react_core.services.labels.judges import source_title
 from react_core.services.reports.mode_tables import group_cells, group_titles
 
 
-def agreement_table(compared: Sequence[Comparison]) -> Table:
+def agreement_table(compared: Sequence[JudgeCheck]) -> Table:
     rows: list[Row] = []
     for each in compared:
         if each.verdicts:
@@ -57,18 +57,18 @@ def agreement_table(compared: Sequence[Comparison]) -> Table:
     return Table("suggestion_agreement", "How well suggestions agree with people", fields, rows, notes)
 
 
-def confusion_of(compared: Comparison) -> Counter[tuple[str, str]]:
+def confusion_of(compared: JudgeCheck) -> Counter[tuple[str, str]]:
     """People's label, then the judge's."""
     return Counter((each.person, each.judge or ABSTAINED.id) for each in compared.verdicts)
 
 
-def modes_compared(scope: Scope, compared: Comparison) -> list[Mode]:
+def modes_compared(scope: Scope, compared: JudgeCheck) -> list[Mode]:
     used = {label for cell in confusion_of(compared) for label in cell}
     names = dict.fromkeys([*scope.modes, *sorted(used - {ABSTAINED.id})])
     return [scope.mode(name) for name in names if name in used] + [ABSTAINED] * (ABSTAINED.id in used)
 
 
-def confusion_table(scope: Scope, compared: Comparison) -> Table:
+def confusion_table(scope: Scope, compared: JudgeCheck) -> Table:
     cells, modes = confusion_of(compared), modes_compared(scope, compared)
     rows = [
         {"people's label": first.title} | {second.id: cells[first.id, second.id] for second in modes}
@@ -95,7 +95,7 @@ def _rate(rate: Rate) -> str:
     return f"{rate.count:,}/{rate.of:,}, {rate.share:.0%} ({100 * rate.interval[0]:.0f}–{100 * rate.interval[1]:.0f})"
 
 
-def precision_table(scope: Scope, compared: Comparison) -> Table:
+def precision_table(scope: Scope, compared: JudgeCheck) -> Table:
     score, rows, records = score_judge(compared.verdicts), list[Row](), list[Row]()
     for mode in modes_compared(scope, compared):
         if mode != ABSTAINED:
@@ -165,7 +165,7 @@ def corrected_table(correction: Correction, key: str = "corrected") -> Table:
             | {"labels_to_halve": more, "random": not correction.not_random}
         )
 
-    def shown(share: Share) -> str:
+    def shown(share: Estimated) -> str:
         return _with_interval(*share)
 
     fields = [

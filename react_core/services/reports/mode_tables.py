@@ -11,6 +11,7 @@ from react_core.common.counts import count_of
 from react_core.files.tables import MISSING, Bar, Chart, Field, Row, Table, figure, percent, percent_range
 from react_core.records.filters import METADATA, metadata_title
 from react_core.services.labels.failure_modes import LabelCounts
+from react_core.services.labels.judges import source_title
 from react_core.services.reports.comparing import side_names
 from react_core.styles.catalog import style_title
 
@@ -47,10 +48,6 @@ def _pooling(counted: LabelCounts, by: str) -> list[str]:
     title, counts = group_titles(counted, by), Counter(group for group, _ in setups)
     pooled = ", ".join(f"{title(group)} ({count:,})" for group, count in sorted(counts.items()) if count > 1)
     return [f"These pool several set-ups: {pooled}."] if pooled and not by.startswith(METADATA) else []
-
-
-def source_title(source: str) -> str:
-    return "the rules" if source == "rules" else f"the judge {source.removeprefix('judge:')}"
 
 
 def titled(counted: LabelCounts, title: str) -> str:

@@ -10,10 +10,12 @@ from react_core.records.filters import METADATA, RunFilter
 from react_core.services.lab import Lab
 from react_core.services.labels.agreement import ballots
 from react_core.services.labels.failure_modes import LabelCounts, Scope, count_labels, count_suggested
+from react_core.services.labels.judge_checks import comparisons, correct, correcting_sources
+from react_core.services.labels.judges import sources_for
 from react_core.services.labels.mode_changes import changes_between
 from react_core.services.labels.model_labels import model_labelled
-from react_core.services.reports import effort_tables, mode_tables, score_tables
-from react_core.services.reports.agreement_tables import alpha_table, pair_table, suggestion_agreement_table
+from react_core.services.reports import effort_tables, judge_tables, mode_tables, score_tables
+from react_core.services.reports.agreement_tables import alpha_table, pair_table
 from react_core.services.reports.change_tables import change_table
 from react_core.services.reports.comparing import MOST_SIDES, sides_of
 from react_core.services.reports.ordering_tables import orderings_table
@@ -23,7 +25,6 @@ from react_core.services.reports.results import gather, split_by
 from react_core.services.reports.sample_tables import samples_table
 from react_core.services.runs.metadata import check_grouping
 from react_core.store.listing import count_runs, metadata_keys
-from react_core.store.suggestions import suggestion_sources
 
 
 def scored_runs(scope: Scope) -> RunFilter:
@@ -75,10 +76,25 @@ def _agreement(lab: Lab, scope: Scope) -> Section:
 
 
 def _suggestions(lab: Lab, scope: Scope) -> Section:
-    counts = [count_suggested(lab, scope, source) for source in suggestion_sources(lab.db, scope.runs) or ["rules"]]
-    found = [*map(mode_tables.share_table, counts), suggestion_agreement_table(lab, scope)]
+    counts = [count_suggested(lab, scope, source) for source in sources_for(lab, scope.runs, scope.study) or ["rules"]]
+    found = list(map(mode_tables.share_table, counts))
     charts = [mode_tables.default_chart(each) for each in counts]
     return Section("Suggestions", found, charts, "Nothing has been suggested yet. Run react-lab suggest.")
+
+
+def _judges(lab: Lab, scope: Scope) -> Section:
+    compared = comparisons(lab, scope)
+    found = [judge_tables.agreement_table(compared)]
+    for each in compared:
+        found += [judge_tables.confusion_table(scope, each), judge_tables.precision_table(scope, each)]
+    sources, counted = correcting_sources(lab, scope), count_labels(lab, scope)
+    corrections = [correct(lab, counted, source) for source in sources]
+    # A program finds one row for each label and group under the first key.
+    keys = ["corrected", *["corrected_by_others"] * len(corrections)]
+    found += map(judge_tables.corrected_table, corrections, keys)
+    found += [Table(key, "", (), ()) for key in ("confusion", "precision_recall", "corrected", "corrected_by_others")]
+    charts = [judge_tables.corrected_chart(each) for each in corrections[:1]]
+    return Section("Judges", found, charts, "Checking a judge takes its suggestions and people's labels.")
 
 
 def _by_metadata(lab: Lab, scope: Scope) -> Section:
@@ -87,7 +103,7 @@ def _by_metadata(lab: Lab, scope: Scope) -> Section:
     only, by = scored_runs(scope), METADATA + key
     check_grouping(lab, only, key)
     split = split_by(lab, only, gather(lab, only), key)
-    sources = suggestion_sources(lab.db, scope.runs)
+    sources = sources_for(lab, scope.runs, scope.study)
     counts = [count_labels(lab, scope), *(count_suggested(lab, scope, source) for source in sources)]
     found = [score_tables.metadata_table(split, key), *(mode_tables.share_table(each, by) for each in counts)]
     charts = [mode_tables.share_chart(each, shares(each.tally, each.modes, by), by) for each in counts]
@@ -122,6 +138,7 @@ SECTIONS: list[Callable[[Lab, Scope], Section]] = [
     _agreement,
     _model_labelled,
     _suggestions,
+    _judges,
 ]
 
 

@@ -104,7 +104,7 @@ def test_examples_are_remembered_and_kept_out_of_the_score(lab, truth, queue, ju
 
     add_run(lab.db, made_run(NOBEL, answer="Oslo", id="late", batch="mine", purpose="batch"))
     assert report(lab, study="Pilot")[1] == loop
-    remove_runs(lab.db, [queue[1]])
+    remove_runs(lab.db, RunFilter(id=[queue[1]]))
     assert report(lab, study="Pilot")[1]["population"] == 79
 
 

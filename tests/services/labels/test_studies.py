@@ -3,13 +3,16 @@ from dataclasses import replace
 
 import pytest
 
+from react_core.analysis.judge_scores import score_judge
 from react_core.common.errors import LabError, NotAllowed
 from react_core.common.progress import SILENT
 from react_core.records.filters import RunFilter
 from react_core.records.labels import Label
+from react_core.services.labels.failure_modes import Scope
+from react_core.services.labels.judge_checks import compare_with_people
 from react_core.services.labels.labelling import my_labels, my_marks, reveal_suggestions, save_study_label
 from react_core.services.labels.studies import batch_sizes, create_study, progress, whole_batch_study
-from react_core.services.labels.suggesting import runs_left_for, study_agreements, suggest_runs
+from react_core.services.labels.suggesting import runs_left_for, suggest_runs
 from react_core.store.listing import each_run
 from react_core.store.runs import add_run
 from react_core.store.studies import members
@@ -98,15 +101,15 @@ def test_a_suggestion_is_hidden_until_the_choice_and_a_change_of_mind_is_assiste
     study = create_study(lab, "Pilot", ["first"], size=2)
     run_id = next(each_run(lab.db, RunFilter(study="Pilot", outcome=["wrong"]))).id
     assert suggest_runs(lab, SILENT, (), study="Pilot") == 4
-    assert runs_left_for(lab, "Pilot") == 0
+    assert runs_left_for(lab, study, "rules", everything=False) == []
     assert reveal_suggestions(lab, study, [run_id]) == {}
     assert not give(lab, study, run_id, "search_error").assisted
     assert reveal_suggestions(lab, study, [run_id])[run_id].label == "reasoning_loop"
     assert not give(lab, study, run_id, "search_error", note="Later thought").assisted
     assert give(lab, study, run_id, "reasoning_loop").assisted
     assert not give(lab.as_user("second"), study, run_id, "reasoning_loop").assisted
-    agreement = study_agreements(lab, "Pilot")["rules"]
-    assert (agreement.agreed, agreement.n) == (1, 2)
+    agreement = score_judge(compare_with_people(lab, Scope(study), "rules").verdicts).agreed
+    assert (agreement.count, agreement.of) == (1, 2)
 
 
 def test_a_study_may_show_suggestions_first(lab):

@@ -2,19 +2,20 @@ from dataclasses import replace
 
 import pytest
 
+from react_core.analysis.judge_scores import score_judge
 from react_core.common.errors import Cancelled, NotAllowed
 from react_core.common.progress import SILENT, Watcher
 from react_core.records.filters import RunFilter
 from react_core.records.labels import Label
 from react_core.services.jobs import job_status
+from react_core.services.labels.failure_modes import Scope
+from react_core.services.labels.judge_checks import compare_with_people
 from react_core.services.labels.labelling import save_labels
 from react_core.services.labels.suggesting import (
-    SuggestionAgreement,
+    judge_for,
     rule_suggestions,
-    source_for,
     start_suggesting,
     suggest_runs,
-    suggestion_agreement,
 )
 from react_core.store.hints import note_hints
 from react_core.store.labels import labels_of
@@ -71,7 +72,7 @@ def test_a_stopped_judge_resumes_as_a_job_and_pays_once_a_run(lab, runs, judge):
         suggest_runs(lab, Impatient(), [], judge.spec())
     assert job_status(lab, start_suggesting(lab, [], judge.spec()), wait=60).state == "done"
     suggest_runs(lab, SILENT, [])
-    source = source_for(judge.spec())
+    source = judge_for(lab, judge.spec()).source
     assert len(judge.requests) == 3
     assert suggestion_sources(lab.db, ALL) == ["rules", source]
     assert count_suggestions(lab.db, ALL, source) == {"reasoning_error": 3}
@@ -87,7 +88,7 @@ def test_agreement_counts_what_each_person_chose_before_any_hint(lab, runs):
         save_labels(lab.as_user(person), [Label(run_id=run_id, annotator=person, label=label, **more)])
 
     suggest_runs(lab, SILENT, [])
-    assert suggestion_agreement(lab, ALL, "rules").raw is None
+    assert not compare_with_people(lab, Scope(), "rules").verdicts
     choose("ada", "loop", "reasoning_loop")
     choose("ada", "loop", "reasoning_loop", study="second look")
     choose("ada", "near", "unsure")
@@ -99,4 +100,5 @@ def test_agreement_counts_what_each_person_chose_before_any_hint(lab, runs):
     choose("cy", "near", "other")
     choose("cy", "near", None)
     choose("cy", "loop", "reasoning_loop", adjudication=True)
-    assert suggestion_agreement(lab, ALL, "rules") == SuggestionAgreement(n=2, agreed=1, abstentions=1)
+    score = score_judge(compare_with_people(lab, Scope(), "rules").verdicts)
+    assert (score.agreed.of, score.agreed.count, score.abstained.count) == (2, 1, 1)

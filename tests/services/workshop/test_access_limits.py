@@ -50,8 +50,9 @@ OPEN = {
     "evidence": "accept edits_of attach standings",
     "experiments": "experiment_names first_experiment progress_of paused_runs",
     "exports": "in_batch",
-    "failure_modes": "scope_named reveal",
+    "failure_modes": "kind_maker scope_named reveal",
     "jobs": "submit job_status stop",
+    "judges": "sources_for judge_title outdated_judges suggestions_under",
     "label_sets": "lab_set my_counts runs_to_review waiting_reviews",
     "labelling": """check_label save_labels save_study_label amend_label places_for my_labels my_marks
         reveal_suggestions""",
@@ -73,7 +74,7 @@ OPEN = {
     "signing": "sign read_signed",
     "stepping": "model_for new_run begin take_turn run_on go",
     "studies": "opening_study study_run_ids studies study_named batch_sizes progress drawable drawn_in_words",
-    "suggesting": "sources_for reasons_given runs_left_for rule_suggestions study_agreements",
+    "suggesting": "reasons_given runs_left_for rule_suggestions",
 }
 
 
