@@ -11,17 +11,10 @@ from react_core.common.names import same_person
 from react_core.records.studies import Study
 from react_core.services.lab import Lab
 from react_core.services.labels.label_sets import waiting_reviews
-from react_core.services.labels.studies import studies
 
 
 def review_notice(lab: Lab, study: Study | None, batches: Sequence[str] = ()) -> None:
-    """With no study, for each one that was drawn from these batches, or from any."""
-    drawn = (
-        [study] if study else [each for each in studies(lab).values() if not batches or {*batches} & {*each.batches}]
-    )
-    for number, each in enumerate(drawn):
-        if not (waiting := waiting_reviews(lab, each)):
-            continue
+    for number, (title, waiting) in enumerate(waiting_reviews(lab, study, batches).items()):
         mine = next((name for name in waiting if name and same_person(name, lab.user)), "")
         parts = [
             f"{count_of(count, 'run')} for {'you' if name == mine else literal(name)}"
@@ -29,11 +22,11 @@ def review_notice(lab: Lab, study: Study | None, batches: Sequence[str] = ()) ->
             else f"{count_of(count, 'ruling')} on Agreement"
             for name, count in waiting.most_common()
         ]
-        where = "" if study else f" in {literal(each.name)}"
+        where = "" if study else f" in {literal(title)}"
         with st.container(border=True, horizontal=True, vertical_alignment="center", key=f"review-{number}"):
             st.markdown(
                 f":orange-badge[:material/history: To look at again] {', '.join(parts)}{where}. "
                 ":gray[Until then, they count as they were labelled.]"
             )
             if mine:
-                LABEL.link("Look again", {"study": each.name, "review": 1}, icon="arrow_forward")
+                LABEL.link("Look again", {"study": title, "review": 1}, icon="arrow_forward")

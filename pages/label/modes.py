@@ -11,15 +11,16 @@ from pages.components.run_list import swatch
 from pages.components.session import literal, reported
 from pages.label.mode_dialogs import FITS, ask_to_add, ask_to_edit, ask_to_merge, ask_to_split, open_dialog, show_dialog
 from react_core.common.counts import count_of
-from react_core.records.label_set import Mode
+from react_core.records.label_set import Mode, added_modes
 from react_core.records.set_revisions import SetChange
 from react_core.records.studies import Study
 from react_core.services.lab import Lab
 from react_core.services.labels import label_sets
+from react_core.trace import stable_id
 
 _RECENT = 8
 _STYLE = """<style>
-[class*="st-key-mode-row"] { padding: 0.4rem 0; border-top: 1px solid #8883 }
+[class*="st-key-mode-row"] { flex: none; padding: 0.45rem 0; border-top: 1px solid #8883 }
 .mode-text { overflow-wrap: anywhere; line-height: 1.35 }
 .mode-text small { opacity: 0.75 }
 .mode-text > small { display: block }
@@ -31,8 +32,8 @@ _DIALOGS = {"Rename or redefine": ask_to_edit, "Merge with others": ask_to_merge
 
 
 def _mode_row(lab: Lab, study: Study, mode: Mode, mine: Mapping[str, int]) -> None:
-    is_offered, place = mode in study.modes, list(study.known).index(mode.id)
-    key = f"<kbd>{escape(mode.key)}</kbd>" if is_offered and mode.key else " "
+    is_offered, place = mode in study.modes, stable_id(mode.id)
+    key = f"<kbd>{escape(mode.key)}</kbd>" if is_offered and mode.key else " · " * bool(mine.get(mode.id))
     runs = f"<small>{count_of(mine[mode.id], 'run')} of yours</small>" if mine.get(mode.id) else ""
     definition = f"<small>{escape(mode.definition or 'No definition yet.')}</small>"
     with st.container(horizontal=True, vertical_alignment="center", wrap=False, key=f"mode-row-{place}"):
@@ -49,6 +50,11 @@ def _mode_row(lab: Lab, study: Study, mode: Mode, mine: Mapping[str, int]) -> No
             elif chosen:
                 with reported():
                     label_sets.retire_mode(lab, study.name, mode.id)
+                    st.rerun()
+        elif mode.id not in study.known:
+            if st.button("Add", key=f"mode:adopt:{study.name}:{mode.id}", type="tertiary"):
+                with reported():
+                    label_sets.adopt_modes(lab, study.name, [mode])
                     st.rerun()
         elif st.button("Offer again", key=f"mode:restore:{study.name}:{mode.id}", type="tertiary"):
             with reported():
@@ -80,7 +86,7 @@ def _revision_row(lab: Lab, study: Study, number: int, change: SetChange) -> Non
     if change.kind == "redefine" and (was := change.before[0].definition) != change.after[0].definition and was:
         lines.insert(1, f":small[It was: {literal(was)}]")
     with st.container(horizontal=True, vertical_alignment="center", wrap=False, key=f"mode-row-revision-{number}"):
-        st.markdown("  \n".join(lines))
+        st.markdown("  \n".join(lines), width="stretch")
         can_undo = lab.role == "owner" and change in study.merges
         if can_undo and st.button("Undo", key=f"mode:undo:{change.id}", icon=":material/undo:"):
             with reported():
@@ -105,6 +111,7 @@ def modes_view(lab: Lab, study: Study) -> None:
     mine = label_sets.my_counts(lab, study)
     groups = {title: [mode for mode in study.modes if mode.fits == fits] for fits, title in FITS.items()}
     groups["No longer offered"] = [mode for mode in study.counted.values() if mode not in study.modes]
+    groups["In labels.toml"] = [mode for mode in added_modes().values() if mode.id not in study.known]
     listed, history = st.columns([3, 2], gap="large")
     with listed:
         with st.container(horizontal=True, vertical_alignment="center"):

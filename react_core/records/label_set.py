@@ -75,7 +75,9 @@ def new_mode(title: str, definition: str, fits: Fits, offered: Sequence[Mode], k
     name = next(each for each in chain([stem], (f"{stem}_{number}" for number in count(2))) if each not in known)
     colour = min(_MORE_COLOURS + _SPARE_COLOURS, key=[mode.colour for mode in known.values()].count)
     mode = Mode(id=name, title="", fits=fits, colour=colour).but(title=title, definition=definition)
-    return with_free_key(tidied(mode), offered)
+    # A key that has just meant another mode would be pressed from habit.
+    fresh = with_free_key(tidied(mode), [*offered, *known.values()])
+    return with_free_key(fresh, offered)
 
 
 def unknown_mode(name: str) -> Mode:
@@ -125,6 +127,11 @@ def shipped_modes() -> dict[str, Mode]:
 def modes() -> dict[str, Mode]:
     own = home() / "labels.toml"
     return _modes(own, own.stat().st_mtime_ns) if own.is_file() else shipped_modes()
+
+
+def added_modes() -> dict[str, Mode]:
+    """Those that the user's labels.toml adds. Any study takes one in when it is first used there."""
+    return {name: mode for name, mode in modes().items() if name not in shipped_modes()}
 
 
 def read_modes(file: Path) -> list[Mode]:

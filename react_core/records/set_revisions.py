@@ -187,6 +187,11 @@ def pooled_ids(label_set: LabelSet, others: Iterable[LabelSet]) -> dict[str, str
     return found
 
 
+def own_id(pooled: str | None) -> str | None:
+    """A settled label's id within its own study."""
+    return pooled and pooled.partition("~")[0]
+
+
 def pooled_set(sets: dict[str, LabelSet]) -> LabelSet:
     """The modes of labels from any of these studies, by name, or from none."""
     found = dict(modes())

@@ -17,7 +17,9 @@ from react_core.common.progress import SILENT
 from react_core.common.storable import as_json, plain
 from react_core.exporters.label_rows import HEADINGS
 from react_core.records.filters import RunFilter, RunRow
+from react_core.records.label_set import added_modes
 from react_core.records.labels import Label
+from react_core.records.set_revisions import default_set, own_id
 from react_core.services import lab as labs
 from react_core.services.batches.plans import BATCHES, check_batch_name
 from react_core.services.labels.labelling import places_for, save_labels
@@ -51,7 +53,7 @@ def _frame(rows: list[dict[str, Any]], columns: tuple[str, ...]) -> "DataFrame":
 def _row(row: RunRow, run: Run) -> dict[str, Any]:
     """The listing cuts long texts, and alone knows an outcome that rests on a label."""
     whole = {"id": run.id, "question": run.question.text, "gold": run.question.gold, "answer": run.answer}
-    whole |= {name: getattr(row, name) for name in _OF_ROW}
+    whole |= {name: getattr(row, name) for name in _OF_ROW} | {"label": own_id(row.label)}
     em = {"right": True, "wrong": False}.get(row.outcome)
     return whole | {"em": em, "source_id": run.source_id, "metadata": run.metadata}
 
@@ -150,7 +152,9 @@ class StoredLab:
     ) -> Label:
         """It outranks this annotator's earlier label, and counts in the study where one made in the app would."""
         lab = self._lab if annotator is None else self._lab.as_user(annotator)
-        study = places_for(lab, run_id)[0].name
+        places = places_for(lab, run_id)
+        knowing = (each for each in places if label in (None, *added_modes(), *(each.study or default_set()).known))
+        study = next(knowing, places[0]).name
         made = Label(run_id=run_id, annotator=lab.user, label=label, step=step, note=note, study=study)
         save_labels(lab, [made])
         return made

@@ -5,6 +5,7 @@ from sqlalchemy import delete, exists, func, select
 from react_core.common.storable import plain
 from react_core.diagnosis.records import Diagnosis
 from react_core.records.labels import Label
+from react_core.records.set_revisions import own_id
 from react_core.store.annotators import spelling_of
 from react_core.store.database import Database, from_json
 from react_core.store.documents import DocumentCollection
@@ -31,15 +32,17 @@ def attached_forks(
     db: Database, run_id: str | None = None, by: str | None = None
 ) -> dict[tuple[str, str], tuple[str, ...]]:
     """By run and label, from every revision: adding a note to a label does not drop its evidence."""
-    statement = select(labels.c.body).where(labels.c.body.like('%"evidence":%["%')).order_by(labels.c.seq)
+    statement = (
+        select(labels.c.label, labels.c.body).where(labels.c.body.like('%"evidence":%["%')).order_by(labels.c.seq)
+    )
     if run_id is not None:
         statement = statement.where(labels.c.run_id == plain(run_id))
     if by is not None:
         statement = statement.where(labels.c.annotator == spelling_of(by))
     found: dict[tuple[str, str], tuple[str, ...]] = {}
-    for body in db.column(statement):
+    for counted, body in db.rows(statement):
         label = from_json(Label, body)
-        key = label.run_id, label.label or ""
+        key = label.run_id, own_id(counted) or ""
         found[key] = tuple(dict.fromkeys([*found.get(key, ()), *label.evidence]))
     return found
 

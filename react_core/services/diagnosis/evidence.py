@@ -10,14 +10,16 @@ from react_core.diagnosis.verdict import standing, step_of, verdict
 from react_core.records.filters import RunFilter
 from react_core.records.label_set import Mode
 from react_core.records.labels import TYPED_FIELDS, Label
-from react_core.records.set_revisions import LabelSet, default_set
+from react_core.records.set_revisions import LabelSet, default_set, own_id
 from react_core.services.lab import Lab
 from react_core.services.labels.failure_modes import LabelCounts, counted_labels
 from react_core.services.labels.labelling import places_for, save_labels
 from react_core.store.diagnoses import DIAGNOSES, attached_forks
 from react_core.store.hints import note_hints
+from react_core.store.labels import labels_of
 from react_core.store.listing import list_runs
 from react_core.store.runs import load_run, load_runs
+from react_core.store.studies import STUDIES
 from react_core.trace import Run
 
 STANDINGS = {
@@ -133,8 +135,15 @@ def standings(lab: Lab, counted: LabelCounts) -> dict[str, Tested]:
     diagnoses: dict[str, list[Diagnosis]] = {}
     for each in sorted(DIAGNOSES.all(lab.db).values(), key=lambda each: each.updated_at, reverse=True):
         diagnoses.setdefault(each.run_id, []).append(each)
-    attached, modes = attached_forks(lab.db), list(counted.scope.modes.values())
-    return {
-        run_id: _tested(lab, run_id, label, diagnoses.get(run_id, ()), attached.get((run_id, label), ()), modes)
-        for run_id, label in counted_labels(lab, counted).items()
-    }
+    attached, label_of = attached_forks(lab.db), counted_labels(lab, counted)
+    given, sets = labels_of(lab.db, list(diagnoses.keys() & label_of.keys())), STUDIES.all(lab.db)
+
+    def tested(run_id: str, label: str) -> Tested:
+        """By the set of the label's own study, whose merges say which findings bear on it."""
+        name = own_id(label) or label
+        homes = (sets.get(each.study) for each in given.get(run_id, ()) if counted.by_people and each.label == name)
+        modes = (counted.scope.study or next(homes, None) or counted.scope.label_set).counted.values()
+        found = _tested(lab, run_id, name, diagnoses.get(run_id, ()), attached.get((run_id, name), ()), modes)
+        return found._replace(label=label)
+
+    return {run_id: tested(run_id, label) for run_id, label in label_of.items()}

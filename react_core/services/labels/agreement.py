@@ -1,6 +1,6 @@
 """Gathers the labels that agreement rests on, and settles disputes."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import cache
 from typing import NamedTuple
 
@@ -14,6 +14,7 @@ from react_core.services.labels.failure_modes import Scope
 from react_core.services.labels.labelling import save_labels
 from react_core.store.hints import note_hints
 from react_core.store.labels import labels_of, revisions_in
+from react_core.store.studies import STUDIES
 from react_core.store.tallies import label_histories
 
 
@@ -41,14 +42,20 @@ def _read(history: Sequence[Revision]) -> tuple[Votes, int, bool, str | None]:
     return votes, left_out, disputed, ruling
 
 
+def _namer(lab: Lab, scope: Scope) -> Callable[[Label | Revision], str | None]:
+    """Across studies, two modes that only share an id are told apart."""
+    pooled = {} if scope.study else {name: study.pooled for name, study in STUDIES.all(lab.db).items()}
+    return lambda each: each.label and pooled.get(each.study, {}).get(each.label, each.label)
+
+
 def ballots(lab: Lab, scope: Scope) -> list[RunVotes]:
     """Oldest run first."""
     lab.require_owner("compare people's labels")
-    study = scope.runs.study
+    study, named = scope.runs.study, _namer(lab, scope)
 
     @cache
     def read(history: str) -> tuple[Votes, int, bool, str | None] | None:
-        revisions = revisions_in(history, study)
+        revisions = [each._replace(label=named(each)) for each in revisions_in(history, study)]
         return _read(revisions) if any(each.label for each in revisions) else None
 
     histories = label_histories(lab.db, scope.runs)
@@ -63,7 +70,8 @@ def opinions(lab: Lab, scope: Scope, run_id: str) -> list[Label]:
     """The labels and rulings that stand on a run, oldest first. Seeing them is a hint."""
     lab.require_owner("compare people's labels")
     note_hints(lab.db, lab.user, [run_id])
-    given = labels_of(lab.db, [run_id]).get(run_id, [])
+    named = _namer(lab, scope)
+    given = [each.but(label=named(each)) for each in labels_of(lab.db, [run_id]).get(run_id, [])]
     return [each for each in given if each.label and (scope.study is None or each.study == scope.study.name)]
 
 

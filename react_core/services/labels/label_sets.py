@@ -201,6 +201,15 @@ def runs_to_review(lab: Lab, study: Study) -> dict[str, SetChange]:
     return {each.run_id: why for each, why in found if same_person(each.annotator, lab.user) and not each.adjudication}
 
 
-def waiting_reviews(lab: Lab, study: Study) -> Counter[str | None]:
-    """How many runs each annotator has to look at again. None stands for rulings."""
-    return Counter(None if each.adjudication else each.annotator for each, _ in _outdated(lab, study))
+def waiting_reviews(lab: Lab, study: Study | None, batches: Sequence[str] = ()) -> dict[str, Counter[str | None]]:
+    """By study, how many runs each annotator has to look at again. None stands for rulings.
+
+    With no study, for those that were drawn from these batches, or from any.
+    """
+    drawn = (each for each in STUDIES.all(lab.db).values() if not batches or {*batches} & {*each.batches})
+    found = {each.name: _outdated(lab, each) for each in ([study] if study else drawn)}
+    return {
+        name: Counter(None if label.adjudication else label.annotator for label, _ in outdated)
+        for name, outdated in found.items()
+        if outdated
+    }

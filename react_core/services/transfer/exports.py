@@ -11,6 +11,7 @@ from react_core.common.errors import LabError, one_line
 from react_core.common.storable import as_json
 from react_core.exporters.native import ExportedRun, export_line
 from react_core.records.filters import RunFilter, RunRow
+from react_core.records.set_revisions import own_id
 from react_core.services.lab import Lab
 from react_core.services.labels.studies import study_named
 from react_core.services.runs.metadata import conditions_in
@@ -62,7 +63,7 @@ def _as_json(records: Records) -> dict[str, object]:
 
 
 def _packed(lab: Lab, rows: Sequence[RunRow], study: str, diagnosed: set[str]) -> Iterator[ExportedRun]:
-    db, ids, finals = lab.db, [row.id for row in rows], {row.id: row.label for row in rows}
+    db, ids, finals = lab.db, [row.id for row in rows], {row.id: own_id(row.label) for row in rows}
     labels, suggestions = labels_of(db, ids, history=True, as_given=True), suggestions_for(db, ids)
     hinted, studies = hinted_people(db, ids), studies_by_run(db, ids)
     if study:

@@ -170,7 +170,8 @@ class Merge:
             return self.study
         theirs = {each.study for each in history if _slot(each.but(study="")) == _slot(label)} - {""}
         offering = {name for name in holding if not label.label or self.modes.find(name, label.label)}
-        if label.label and not (offering or self.modes.find("", label.label)) and (self.adding or len(holding) == 1):
+        is_new = label.label and (self.modes.is_in_file(label.label) or not self.modes.find("", label.label))
+        if is_new and not offering and (self.adding or len(holding) == 1):
             offering = holding
         if len(fitting := theirs or offering) > 1:
             raise LabError(

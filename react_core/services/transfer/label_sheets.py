@@ -16,6 +16,7 @@ from react_core.files.sheets import read_rows
 from react_core.files.text import encoding_of
 from react_core.records.filters import RunRow
 from react_core.records.labels import Label
+from react_core.records.set_revisions import own_id
 from react_core.services.lab import Lab, check_name
 from react_core.services.labels.agreement import RunVotes, ballots
 from react_core.services.labels.failure_modes import Scope, scope_named
@@ -53,13 +54,15 @@ def _of_run(run: RunRow, given: Sequence[Label], ballot: RunVotes | None) -> Ite
     votes, final = ballot.votes if ballot else {}, settle(given)
     # A person has one vote on a run however many studies they are in, so it stands in only one of their rows.
     views = [each for each in given if each.label and not each.adjudication]
-    voting = {each.annotator: each for each in sorted(views, key=lambda each: each.label == votes.get(each.annotator))}
+    voting = {
+        each.annotator: each for each in sorted(views, key=lambda each: each.label == own_id(votes.get(each.annotator)))
+    }
     for label in given:
         yield label_rows.to_record(
             label,
             run,
             outcome_before_labels=ballot.outcome if ballot else None,
-            independent_label=votes.get(label.annotator) if voting.get(label.annotator) is label else None,
+            independent_label=own_id(votes.get(label.annotator)) if voting.get(label.annotator) is label else None,
             final_label=final.label,
             final_step=final.step,
         )

@@ -6,7 +6,7 @@ from itertools import takewhile
 from react_core.common.errors import LabError
 from react_core.exporters.label_rows import NOTHING, digest
 from react_core.files.columns import folded
-from react_core.records.label_set import Mode, new_mode, same_title
+from react_core.records.label_set import Mode, added_modes, new_mode, same_title
 from react_core.records.labels import Label
 from react_core.records.set_revisions import LabelSet, default_set
 from react_core.services.labels.label_sets import MOST_MODES
@@ -41,13 +41,17 @@ class SheetModes:
         alike = [mode for mode in known.values() if loosely and loosely in (folded(mode.id), folded(mode.title))]
         return next(iter(titled + alike), None)
 
+    def is_in_file(self, text: str) -> bool:
+        """Such a mode needs no asking."""
+        return bool((mode := self.find("", text)) and mode.id in added_modes())
+
     def _id(self, study: str, text: str) -> str:
         if found := self.find(study, text):
             return found.id
         if folded(text) in NOTHING:
             return text
-        self.met_unknown = True
-        if not self.adding:
+        if not (self.adding or self.is_in_file(text)):
+            self.met_unknown = True
             return text
         if len((label_set := self.of(study)).modes) >= MOST_MODES:
             raise LabError(f"With this label there would be over {MOST_MODES}. Check that the column is the right one.")

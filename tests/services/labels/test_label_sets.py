@@ -1,3 +1,4 @@
+import json
 import random
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
@@ -7,13 +8,17 @@ import pytest
 
 from react_core.common.errors import LabError
 from react_core.records.filters import RunFilter
+from react_core.services.diagnosis.evidence import standings
 from react_core.services.lab import open_lab
 from react_core.services.labels import label_sets as sets
 from react_core.services.labels.agreement import ballots
-from react_core.services.labels.failure_modes import Scope, count_labels
+from react_core.services.labels.failure_modes import Scope, count_labels, scope_named
 from react_core.services.labels.labelling import amend_label, my_labels
 from react_core.services.labels.studies import create_study, study_named, whole_batch_study
+from react_core.services.reports.report import WRITERS, build_report
 from react_core.services.runs.library import delete_runs
+from react_core.services.transfer.exports import run_lines
+from react_core.services.transfer.label_sheets import import_labels
 from react_core.store.hints import note_hints
 from react_core.store.labels import labels_of
 from react_core.store.listing import count_by, list_runs
@@ -29,6 +34,12 @@ LOOP, SEARCH = "reasoning_loop", "search_error"
 @pytest.fixture
 def lab(no_recordings):
     return open_lab("first")
+
+
+@pytest.fixture
+def either_lab(empty_store):
+    yield (lab := open_lab("first"))
+    lab.db.engine.dispose()
 
 
 def pilot(lab):
@@ -55,8 +66,8 @@ def choose(lab, run_id, label):
     amend_label(lab, new_id(), run_id, "Pilot", {"label": label, "set_revision": pilot(lab).revision})
 
 
-def test_every_count_follows_a_merge_and_its_undoing(lab):
-    runs = labelled_study(lab)
+def test_every_count_follows_a_merge_and_its_undoing(either_lab):
+    runs = labelled_study(lab := either_lab)
     before, given = figures(lab), labels_of(lab.db, runs, history=True)
     note_hints(lab.db, "first", runs)
     merge = sets.merge_modes(lab, "Pilot", [SEARCH, LOOP]).changes[-1]
@@ -85,7 +96,9 @@ def test_a_new_definition_and_a_split_fill_each_persons_queue(lab):
     runs = labelled_study(lab)
     assert sets.rename_mode(lab, "Pilot", LOOP, "Stuck").mode(LOOP).title == "Stuck" and not waiting(lab)
     study = sets.redefine_mode(lab, "Pilot", LOOP, "Three alike.")
-    assert waiting(lab) == set(runs[:2]) and sets.waiting_reviews(lab, study) == {"first": 2, "second": 1}
+    assert waiting(lab) == set(runs[:2]) and sets.waiting_reviews(lab, study) == {"Pilot": {"first": 2, "second": 1}}
+    report = json.loads(WRITERS["json"](build_report(lab, scope_named(lab, ["mine"]))))
+    assert [(row["annotator"], row["runs"]) for row in report["to_review"]] == [("first", 2), ("second", 1)]
     amend_label(lab, new_id(), runs[0], "Pilot", {"note": "A note confirms nothing."})
     amend_label(lab, new_id(), runs[0], "Pilot", {"label": LOOP, "set_revision": 2})
     choose(lab, runs[1], LOOP)
@@ -119,11 +132,13 @@ def test_two_studies_modes_of_one_id_are_counted_apart(lab):
     shown = [(row.outcome, sets.lab_set(lab).mode(row.label).title) for row in rows]
     assert shown == [("wrong", "Short"), ("right", "Short (Other)")]
     assert counts(lab, Scope()) == {"short": 1, "short~2": 1}
+    assert [each.votes["first"] for each in ballots(lab, Scope())] == ["short", "short~2"]
+    assert [json.loads(line)["final_label"] for line in run_lines(lab)] == ["short", "short"]
     assert counts(lab, Scope(study_named(lab, "Other"))) == {"short": 1, None: 1}
 
 
-def test_changes_made_at_once_are_all_kept_and_repeats_are_not(lab):
-    add_batch(lab)
+def test_changes_made_at_once_are_all_kept_and_repeats_are_not(either_lab):
+    add_batch(lab := either_lab)
     stale = create_study(lab, "Pilot", ["mine"])
     with ThreadPoolExecutor(4) as pool:
         added = list(pool.map(lambda n: sets.add_mode(lab, "Pilot", f"Mode {n // 2}").id, range(8)))
@@ -172,6 +187,24 @@ def test_a_whole_batch_follows_the_file_but_for_what_people_changed(lab, home):
         study = whole_batch_study(lab, "mine")
         assert [mode.id for mode in study.modes if mode.definition == "New."] == [SEARCH, "gave_up"]
         assert study.revision == 5 and "unsure" not in [mode.id for mode in study.modes]
+
+
+def test_a_running_study_takes_a_new_mode_of_the_file_when_it_is_used(lab, home):
+    runs = labelled_study(lab)
+    (home / "labels.toml").write_text('[[label]]\nid = "gave_up"\n[[label]]\nid = "hasty"\ndefinition = "Too soon."')
+    give(lab, "first", runs[0], "gave_up")
+    (sheet := home / "labels.csv").write_text(f"run_id,label\n{runs[1]},hasty")
+    import_labels(lab, sheet, "third")
+    assert [(mode.id, mode.definition) for mode in pilot(lab).modes[-2:]] == [("gave_up", ""), ("hasty", "Too soon.")]
+    assert my_labels(lab.as_user("third"), runs, "Pilot")[runs[1]].set_revision == 3
+
+
+def test_evidence_follows_a_merge(lab):
+    runs = labelled_study(lab)
+    give(lab, "first", runs[0], LOOP, evidence=(runs[4],))
+    sets.merge_modes(lab, "Pilot", [SEARCH, LOOP], "Stuck")
+    for scope, label in ((Scope(pilot(lab)), SEARCH), (scope_named(lab), f"{SEARCH}~2")):
+        assert standings(lab, count_labels(lab, scope))[runs[0]][:2] == (label, "edited")
 
 
 def change_at_random(lab, rng):
