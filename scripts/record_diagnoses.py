@@ -17,8 +17,9 @@ from react_core.services.runs.recordings import DIAGNOSES_FILE, RECORDED_BATCH, 
 from react_core.store.runs import load_runs
 from react_core.trace import stable_id
 
-SUBJECTS = ((4, "cot", 5), (0, "react", 3))
-"""Question, style and samples: a closed-book failure, and a right run."""
+SUBJECTS = (*((index, "react") for index in (43, 22, 36, 41, 47)), (4, "cot"), (0, "react"))
+"""Five of ReAct's own failures, chosen to differ; a closed-book failure; and a right run."""
+BUDGET = 30
 
 
 def write(lab: Lab, diagnoses: list[Diagnosis]) -> None:
@@ -36,12 +37,13 @@ def write(lab: Lab, diagnoses: list[Diagnosis]) -> None:
 def main() -> None:
     lab, diagnoses = unseeded_lab(), []
     seed_runs(lab.db, RECORDINGS / "runs.jsonl")
-    for index, style, samples in SUBJECTS:
+    for index, style in SUBJECTS:
         run_id = stable_id(RECORDED_BATCH, "starter", index, style)
-        request = DiagnosisRequest(model=choose_model("local", DEFAULT_MODEL), samples=samples)
+        request = DiagnosisRequest(model=choose_model("local", DEFAULT_MODEL), budget=BUDGET)
         diagnoses.append(diagnose(lab, run_id, request))
         write(lab, diagnoses)
-        print(f"{index} {style}, {diagnoses[-1].calls} calls: {verdict(diagnoses[-1]).sentence}", flush=True)
+        found = verdict(diagnoses[-1])
+        print(f"{index} {style}, {diagnoses[-1].calls} calls: {found.account} ({found.forks}) {found.sentence}")
 
 
 if __name__ == "__main__":
