@@ -1,8 +1,12 @@
 """Turns a Llama-family checkpoint into an 8-bit ONNX graph, one tensor at a time.
 
 We own the graph so that we own the attention cache: a turn then reads only the text that is new.
+
+Products are of whole 8-bit matrices, which every processor is quick at. That leaves one scale for a token's features,
+and a few outliers would use it up. So both sides are rotated first, which spreads them and keeps the product.
 """
 
+import math
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any, BinaryIO
@@ -19,7 +23,18 @@ from react_core.models.local.layout import GRAPH_FILE, WEIGHTS_FILE, read_config
 _CONTRIB = "com.microsoft"
 # The runtime maps weights from disk only at offsets that every system's page size divides.
 _ALIGNMENT = 65536
-_BLOCK = 256
+_MIXED = 128
+"""How many features are rotated together. More would spread an outlier further, and cost more."""
+_WEIGHT_LEVELS = 100
+"""Short of 127, since a processor without VNNI adds two products in 16 bits, and clips the sum."""
+
+
+def _rotation(features: int) -> NDArray[np.float32]:
+    """An orthogonal Hadamard matrix, whose size divides the number of features."""
+    matrix = np.ones((1, 1), np.float32)
+    while len(matrix) < math.gcd(features, _MIXED):
+        matrix = np.block([[matrix, matrix], [matrix, -matrix]])
+    return matrix * np.float32(len(matrix) ** -0.5)
 
 
 class _Checkpoint:
@@ -69,25 +84,26 @@ class _Graph:
     def normalise(self, value: str, gain: NDArray[np.float32]) -> str:
         return self.apply("SimplifiedLayerNormalization", value, self.constant(gain), epsilon=self._epsilon)
 
-    def project(self, value: str, weight: NDArray[np.float32]) -> str:
-        rows, columns = weight.shape
-        # Longer blocks multiply faster.
-        block = next((size for size in (_BLOCK, 64) if columns % size == 0), 16)
-        blocks = weight.reshape(rows, -1, block)
-        scales = np.maximum(np.abs(blocks).max(axis=2, keepdims=True), 1e-12) / 127
-        levels = (np.rint(blocks / scales) + 128).astype(np.uint8)
-        return self.apply(
-            "MatMulNBits",
-            value,
-            self.constant(levels),
-            self.constant(scales.reshape(rows, -1)),
-            domain=_CONTRIB,
-            K=columns,
-            N=rows,
-            bits=8,
-            block_size=block,
-            accuracy_level=4,
-        )
+    def project(self, value: str, *weights: NDArray[np.float32]) -> list[str]:
+        """The value times each matrix."""
+        features = weights[0].shape[1]
+        rotation = _rotation(features)
+        groups = self.apply("Reshape", value, self.constant(np.array([-1, len(rotation)], np.int64)))
+        rotated = self.apply("MatMul", groups, self.constant(rotation))
+        rotated = self.apply("Reshape", rotated, self.constant(np.array([1, -1, features], np.int64)))
+        largest = self.apply("ReduceMax", self.apply("Abs", rotated), self.constant(np.array([-1], np.int64)))
+        largest = self.apply("Add", largest, self.constant(np.array(1e-12, np.float32)))
+        step, zero = self.constant(np.array(1 / 127, np.float32)), self.constant(np.array(128, np.uint8))
+        levels = self.apply("QuantizeLinear", self.apply("Div", rotated, largest), step, zero)
+        products = []
+        for weight in weights:
+            rows = (weight.reshape(-1, len(rotation)) @ rotation).reshape(weight.shape)
+            scales = np.maximum(np.abs(rows).max(axis=1), 1e-12) / _WEIGHT_LEVELS
+            rows /= scales[:, None]
+            columns = self.constant(np.rint(rows, out=rows).astype(np.int8).T)
+            inputs = levels, columns, step, self.constant(scales), zero
+            products.append(self.apply("Mul", self.apply("MatMulIntegerToFloat", *inputs, domain=_CONTRIB), largest))
+        return products
 
 
 def _rotary_tables(graph: _Graph, config: dict[str, Any]) -> tuple[str, str]:
@@ -106,7 +122,7 @@ def _layer(
     packed = np.concatenate([weight(f"self_attn.{part}_proj") for part in "qkv"])
     attended = graph.apply(
         "GroupQueryAttention",
-        graph.project(graph.normalise(hidden, weight("input_layernorm")), packed),
+        *graph.project(graph.normalise(hidden, weight("input_layernorm")), packed),
         *("", "", f"past{2 * number}", f"past{2 * number + 1}", "last_position", "length", *rotary),
         also=(f"present{2 * number}", f"present{2 * number + 1}"),
         domain=_CONTRIB,
@@ -114,12 +130,11 @@ def _layer(
         kv_num_heads=config["num_key_value_heads"],
         do_rotary=config["no_rope_layers"][number],
     )
-    hidden = graph.apply("Add", hidden, graph.project(attended, weight("self_attn.o_proj")))
+    hidden = graph.apply("Add", hidden, *graph.project(attended, weight("self_attn.o_proj")))
     normal = graph.normalise(hidden, weight("post_attention_layernorm"))
-    gate = graph.project(normal, weight("mlp.gate_proj"))
+    gate, up = graph.project(normal, weight("mlp.gate_proj"), weight("mlp.up_proj"))
     gate = graph.apply("Mul", gate, graph.apply("Sigmoid", gate))
-    inner = graph.apply("Mul", gate, graph.project(normal, weight("mlp.up_proj")))
-    return graph.apply("Add", hidden, graph.project(inner, weight("mlp.down_proj")))
+    return graph.apply("Add", hidden, *graph.project(graph.apply("Mul", gate, up), weight("mlp.down_proj")))
 
 
 def _signature(config: dict[str, Any]) -> tuple[list[onnx.ValueInfoProto], list[onnx.ValueInfoProto]]:
@@ -155,7 +170,7 @@ def convert(checkpoint: Path, target: Path, on_layer: Callable[[int, int], None]
         scored = graph.apply("Gather", hidden, "scored", axis=1)
         head = "lm_head" if "lm_head.weight" in weights.files else "model.embed_tokens"
         logits = graph.project(graph.normalise(scored, weights["model.norm"]), weights[head])
-        graph.nodes.append(helper.make_node("Identity", [logits], ["logits"]))
+        graph.nodes.append(helper.make_node("Identity", logits, ["logits"]))
     model = helper.make_model(
         helper.make_graph(graph.nodes, "decoder", *_signature(config), graph.constants),
         opset_imports=[helper.make_opsetid("", 21), helper.make_opsetid(_CONTRIB, 1)],
