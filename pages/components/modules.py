@@ -2,6 +2,8 @@
 
 from functools import cache
 
+from react_core.common.catalogues import catalogue_files
+from react_core.common.language import LANGUAGES
 from react_core.common.paths import SHIPPED
 from react_core.trace import stable_id
 
@@ -17,4 +19,5 @@ def modules() -> dict[str, str]:
 
 @cache
 def modules_path() -> str:
-    return f"api/modules/{stable_id(*modules().values())}"
+    messages = (file.read_text(encoding="utf-8") for language in LANGUAGES for file in catalogue_files(language))
+    return f"api/modules/{stable_id(*modules().values(), *messages)}"

@@ -24,6 +24,8 @@ def _loader(name: str) -> str:
         wanted += [each for each in imported if each not in wanted]
     urls = json.dumps([f"{modules_path()}/{path}" for path in wanted])
     return (
+        # The messages come first, so that a module's constants can be translated.
+        f'await (await import(new URL("{modules_path()}/shared/language.js", location.href).href)).ready;\n'
         f"const [main] = await Promise.all({urls}.map((url) => import(new URL(url, location.href).href)));\n"
         "export default main.default;"
     )

@@ -2,13 +2,16 @@
 
 import re
 import string
+import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import cache
 
 import streamlit as st
+from streamlit.runtime.scriptrunner import get_script_run_ctx
 
 from react_core.common.errors import NotAllowed, explain
+from react_core.common.language import N_, _, find_language_with, language_for
 from react_core.envs.wiki.api import use_contact
 from react_core.services.jobs import keep_working
 from react_core.services.lab import Lab, open_lab
@@ -16,8 +19,26 @@ from react_core.services.runs.settings import chosen_wiki
 from react_core.services.workshop.joining import TICKET_COOKIE, identify, is_ticket, keep_name, own_name
 
 VISITOR, _NAMED = "visitor", "visitor:named"
+LANGUAGE_COOKIE = "react_lab_language"
+"""Written by the switch, in language/main.js."""
 _PUNCTUATION = re.compile(f"[{re.escape(string.punctuation)}]")
 _WORD_JOINER = "\u2060"
+
+
+_script_thread = threading.local()
+
+
+def _sessions_language() -> str | None:
+    """Callbacks, fragments and dialogs run without app.py, so each message asks whose script this thread runs."""
+    if (context := get_script_run_ctx(suppress_warning=True)) is None:
+        return None
+    if getattr(_script_thread, "context", None) is not context:
+        _script_thread.language = language_for(st.context.cookies.get(LANGUAGE_COOKIE), st.context.locale)
+        _script_thread.context = context
+    return str(_script_thread.language)
+
+
+find_language_with(_sessions_language)
 
 
 @cache
@@ -49,7 +70,7 @@ def visitor() -> Lab | None:
 def current_lab() -> Lab:
     """Under the one name that this person has on every page."""
     if (lab := visitor()) is None:
-        raise NotAllowed("Join the room first. Reload the page to be asked for the code.")
+        raise NotAllowed(_("Join the room first. Reload the page to be asked for the code."))
     return lab
 
 
@@ -60,7 +81,7 @@ def has_given_name() -> bool:
 
 def go_by(name: str, *, with_unnamed_work: bool = False) -> None:
     """An owner's name from now on, in this browser."""
-    current_lab().require_owner("act under another name")
+    current_lab().require_owner(N_("act under another name"))
     st.session_state[VISITOR] = keep_name(open_lab(), ticket(), name, with_unnamed_work=with_unnamed_work)
     st.session_state[_NAMED] = True
 

@@ -11,6 +11,7 @@ from pages.components.address import choice
 from pages.components.chart.figures import show_chart, show_figure
 from pages.components.tables import show_table
 from pages.experiments import figures
+from react_core.common.language import current_language
 from react_core.files.tables import Table
 from react_core.records.filters import RunFilter, scored
 from react_core.services.lab import Lab
@@ -42,7 +43,7 @@ def _samples_table(_lab: Lab, only: RunFilter, state: object) -> Table:
 
 
 def _samples(lab: Lab, only: RunFilter) -> None:
-    table = _samples_table(lab, only, results_version(lab, only))
+    table = _samples_table(lab, only, (results_version(lab, only), current_language()))
     points = table.records or ()
     if not points:
         st.info("This figure is made from CoT-SC's stored samples. Run CoT-SC and ReAct on the same questions.")

@@ -10,13 +10,15 @@ import streamlit as st
 from pydantic import BaseModel, ValidationError
 from starlette.concurrency import run_in_threadpool
 from starlette.requests import ClientDisconnect, HTTPConnection, Request
-from starlette.responses import PlainTextResponse, Response
+from starlette.responses import JSONResponse, PlainTextResponse, Response
 from starlette.routing import BaseRoute, Route, WebSocketRoute
 from starlette.websockets import WebSocket
 
 from pages.components.modules import modules, modules_path
 from pages.server.stream import stream_changes
+from react_core.common.catalogues import catalogue_of
 from react_core.common.errors import LabError, NotAllowed, StoreError, explain, one_line
+from react_core.common.language import _, language_for
 from react_core.common.storable import as_json
 from react_core.services.lab import Lab
 from react_core.services.workshop.joining import TICKET_COOKIE, identify
@@ -59,14 +61,14 @@ def _check_own_page(visit: HTTPConnection) -> None:
     host, allowed = visit.headers.get("host", "").lower(), st.get_option("server.allowedHosts")
     name = (host.rpartition(":")[0] if ":" in host.rpartition("]")[2] else host).strip("[]")
     if not any(fnmatchcase(name, pattern.lower()) for pattern in allowed or ["localhost", "127.0.0.1", "::1"]):
-        raise NotAllowed("This server does not answer to that name.")
+        raise NotAllowed(_("This server does not answer to that name."))
     if visit.headers.get("origin", "").lower() not in (f"http://{host}", f"https://{host}"):
-        raise NotAllowed("Only the app's own pages may call this.")
+        raise NotAllowed(_("Only the app's own pages may call this."))
 
 
 def _visitor(lab: Lab, visit: HTTPConnection) -> Lab:
     if (visitor := identify(lab, visit.cookies.get(TICKET_COOKIE))) is None:
-        raise NotAllowed("Join the room first. Reload the page to be asked for the code.")
+        raise NotAllowed(_("Join the room first. Reload the page to be asked for the code."))
     return visitor
 
 
@@ -76,7 +78,8 @@ def _respond(lab: Lab, request: Request, body: bytes) -> Response:
         # The json module, since a browser can send half a surrogate pair, which pydantic's own reader refuses.
         asked = endpoint.REQUEST.model_validate(json.loads(body))
     except (ValidationError, ValueError, RecursionError) as error:
-        raise LabError(f"The request cannot be read ({one_line(error, 120)}). Reload the page.") from error
+        why = one_line(error, 120)
+        raise LabError(_("The request cannot be read ({why}). Reload the page.", why=why)) from error
     return Response(as_json(endpoint.respond(visitor, asked)), media_type="application/json")
 
 
@@ -84,18 +87,26 @@ def _refusal(error: Exception) -> Response:
     """The browser tries again after a 503, and shows any other refusal."""
     if (message := explain(error)) is None:
         _LOG.exception("A request failed")
-        return PlainTextResponse("ReAct Lab met a fault of its own. The server's log has the details.", 500)
+        return PlainTextResponse(_("ReAct Lab met a fault of its own. The server's log has the details."), 500)
     status = 403 if isinstance(error, NotAllowed) else 503 if isinstance(error, StoreError) else 400
     return PlainTextResponse(message.encode(errors="replace"), status)
 
 
-async def _module(request: Request) -> Response:
-    if (text := modules().get(request.path_params["path"])) is None:
-        return PlainTextResponse("There is no such module.", 404)
+def _keeping(request: Request) -> dict[str, str]:
     # During an upgrade, one replica may be asked for another's version.
     ours = modules_path().endswith(f"/{request.path_params['version']}")
-    keeping = "max-age=31536000, immutable" if ours else "no-store"
-    return Response(text, media_type="text/javascript", headers={"Cache-Control": keeping})
+    return {"Cache-Control": "max-age=31536000, immutable" if ours else "no-store"}
+
+
+def _messages(request: Request) -> Response:
+    messages = catalogue_of(language_for(request.path_params["language"])).for_browser
+    return JSONResponse(messages, headers=_keeping(request))
+
+
+async def _module(request: Request) -> Response:
+    if (text := modules().get(request.path_params["path"])) is None:
+        return PlainTextResponse(_("There is no such module."), 404)
+    return Response(text, media_type="text/javascript", headers=_keeping(request))
 
 
 def routes(lab: Lab) -> list[BaseRoute]:
@@ -105,11 +116,11 @@ def routes(lab: Lab) -> list[BaseRoute]:
         try:
             _check_own_page(request)
             if request.path_params["name"] not in ENDPOINTS:
-                return PlainTextResponse("There is no such route. Reload the page.", 404)
+                return PlainTextResponse(_("There is no such route. Reload the page."), 404)
             length = int(request.headers.get("content-length", LARGEST_REQUEST + 1))
             if length > LARGEST_REQUEST or "transfer-encoding" in request.headers:
                 return PlainTextResponse(
-                    f"A request must state its length, of at most {LARGEST_REQUEST >> 20} MB.", 413
+                    _("A request must state its length, of at most {size} MB.", size=LARGEST_REQUEST >> 20), 413
                 )
             if length > _READ_FROM_ANYONE:
                 await run_in_threadpool(_visitor, lab, request)
@@ -130,6 +141,7 @@ def routes(lab: Lab) -> list[BaseRoute]:
     api = api_path()
     return [
         WebSocketRoute(f"{api}/events", events),
+        Route(f"{api}/modules/{{version}}/messages/{{language}}.json", _messages),
         Route(f"{api}/modules/{{version}}/{{path:path}}", _module),
         Route(f"{api}/{{name}}", call, methods=["POST"]),
     ]

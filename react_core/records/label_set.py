@@ -11,6 +11,7 @@ from typing import Literal
 from pydantic import Field, ValidationError
 
 from react_core.common.errors import LabError, one_line
+from react_core.common.language import pgettext
 from react_core.common.names import person_key
 from react_core.common.paths import DATA, home
 from react_core.common.storable import plain
@@ -38,6 +39,15 @@ class Mode(Record):
     """The row of the paper's Table 2 that this label counts towards."""
     signs: tuple[str, ...] = ()
     """Which findings of the rules suggest it."""
+
+    @property
+    def shown_title(self) -> str:
+        """Translated only while it is a shipped label's own, unchanged. Never store it, or send it to a model."""
+        return pgettext(f"label {self.id}", self.title)
+
+    @property
+    def shown_definition(self) -> str:
+        return pgettext(f"label {self.id}", self.definition)
 
     @property
     def wording(self) -> tuple[str, str, str]:

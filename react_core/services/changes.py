@@ -13,6 +13,7 @@ from functools import cache
 from typing import Literal
 
 from react_core.common.errors import LabError, one_line
+from react_core.common.language import N_, _, current_language, reworded, speaking
 from react_core.services.jobs import job_statuses
 from react_core.services.lab import Lab
 from react_core.services.workshop.access import PEOPLE, ROOM_CALLS
@@ -75,33 +76,40 @@ def _read(db: Database, topics: Collection[str]) -> States:
     return states
 
 
+def _for_reader(states: States) -> States:
+    jobs = {topic: job for topic, job in states.items() if isinstance(job, JobProgress)}
+    return states | {topic: job.but(note=reworded(job.note), error=reworded(job.error)) for topic, job in jobs.items()}
+
+
 def check_topics(lab: Lab, topics: Collection[str]) -> None:
     if len(topics) > MOST_TOPICS:
-        raise LabError(f"A page can follow at most {MOST_TOPICS} things.")
+        raise LabError(_("A page can follow at most {most} things.", most=MOST_TOPICS))
     for topic in topics:
         known = topic in _SINGLE or topic.startswith(tuple(f"{kind}:" for kind in _NAMED))
         if not known or len(topic) > _LONGEST_TOPIC:
-            raise LabError(f"There is no topic {one_line(topic, 40)!r}.")
+            raise LabError(_("There is no topic {topic!r}.", topic=one_line(topic, 40)))
         if topic.startswith("job:") and not topic.startswith(_OPEN_JOBS):
-            lab.require_owner("follow that job")
+            lab.require_owner(N_("follow that job"))
 
 
 def current_states(lab: Lab, topics: Collection[str]) -> States:
     check_topics(lab, topics)
-    return _read(lab.db, topics)
+    return _for_reader(_read(lab.db, topics))
 
 
 @dataclass(eq=False)
 class _Subscription:
     topics: frozenset[str]
     notify: Callable[[States], None]
+    language: str = field(default_factory=current_language)
     sent: States = field(default_factory=dict)
 
     def update(self, states: States) -> None:
         news = {each: states[each] for each in self.topics if each not in self.sent or self.sent[each] != states[each]}
         if news:
             self.sent |= news
-            self.notify(news)
+            with speaking(self.language):
+                self.notify(_for_reader(news))
 
 
 class _Feed:

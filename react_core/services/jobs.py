@@ -15,6 +15,7 @@ from functools import cache
 from typing import Any
 
 from react_core.common.errors import Cancelled, LabError, NotAllowed, StoreError, explain
+from react_core.common.language import _, in_english, reworded
 from react_core.common.progress import Watcher
 from react_core.records.jobs import Job
 from react_core.services.lab import Lab
@@ -80,14 +81,17 @@ def _outcome(db: Database, working: _RunningJob) -> dict[str, str]:
     try:
         working.check()
         if job.handler not in HANDLERS:
-            raise LabError("This job was begun by another release of ReAct Lab. Start it again.")
+            raise LabError(_("This job was begun by another release of ReAct Lab. Start it again."))
         pkgutil.resolve_name(HANDLERS[job.handler])(Lab(db, job.created_by, job.role), working, **job.payload)
     except Cancelled:
         return {"state": "stopped"}
     except Exception as error:
         if (message := explain(error)) is None:
             _LOG.exception("The job %s failed", job.key)
-            message = f"ReAct Lab met a fault of its own ({type(error).__name__}). The server's log has the details."
+            message = _(
+                "ReAct Lab met a fault of its own ({kind}). The server's log has the details.",
+                kind=type(error).__name__,
+            )
         return {"state": "failed", "error": message, "error_kind": type(error).__name__}
     return {"state": "done"}
 
@@ -95,7 +99,8 @@ def _outcome(db: Database, working: _RunningJob) -> dict[str, str]:
 def _work(db: Database, working: _RunningJob) -> None:
     key = working.job.key
     try:
-        outcome = _outcome(db, working)
+        with in_english():  # Anybody may read what it stores, its notes and its error.
+            outcome = _outcome(db, working)
         update_job(db, working.job.but(text="", **outcome))
         _working.pop((db, key))
         leases_on(db).release(f"job:{key}")
@@ -149,12 +154,13 @@ def submit(lab: Lab, key: str, handler: str, **payload: Any) -> bool:
 
 
 def job_status(lab: Lab, key: str, wait: float = 0) -> Job | None:
-    """The latest job with this key, after giving it up to `wait` seconds to end."""
+    """The latest job with this key, after giving it up to `wait` seconds to end. It is worded for its reader."""
     working = _working.get((lab.db, key))
     if working and wait:
         working.ended.wait(wait)
         working = _working.get((lab.db, key))
-    return working.job.but(stop_asked=working.stopping) if working else find_job(lab.db, key)
+    job = working.job.but(stop_asked=working.stopping) if working else find_job(lab.db, key)
+    return job and job.but(note=reworded(job.note), error=reworded(job.error))
 
 
 def job_statuses(db: Database, keys: Sequence[str]) -> dict[str, Job]:
@@ -169,7 +175,7 @@ def stop(lab: Lab, key: str) -> None:
     if job is None or not job.active:
         return
     if lab.role != "owner" and job.created_by != lab.user:
-        raise NotAllowed("Only the host can stop someone else's work.")
+        raise NotAllowed(_("Only the host can stop someone else's work."))
     if working := _working.get((lab.db, key)):
         working.stopping = True
     ask_to_stop(lab.db, key)

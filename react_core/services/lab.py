@@ -6,6 +6,7 @@ from dataclasses import dataclass, field, replace
 from functools import cache
 
 from react_core.common.errors import LabError, NotAllowed
+from react_core.common.language import N_, _
 from react_core.files.restoring import finish_restoring
 from react_core.services.runs.recordings import seed_recordings
 from react_core.store.database import URL, Database, configured_url
@@ -15,10 +16,16 @@ LONGEST_NAME = 80
 
 
 def check_name(name: str, what: str) -> str:
-    """A name for a person, a batch or the like, with its spaces tidied."""
+    """A name for a person, a batch or the like, with its spaces tidied. `what` is marked with `N_`."""
     tidy = " ".join(name.split())
     if not tidy or len(tidy) > LONGEST_NAME or not tidy.isprintable():
-        raise LabError(f"{what} needs a name of 1 to {LONGEST_NAME} printable characters. Type another.")
+        raise LabError(
+            _(
+                "{our_thing} needs a name of 1 to {most} printable characters. Type another.",
+                our_thing=what,
+                most=LONGEST_NAME,
+            )
+        )
     return tidy
 
 
@@ -36,12 +43,13 @@ class Lab:
         return tuple(dict.fromkeys((*self.went_by, self.user)))
 
     def as_user(self, name: str) -> "Lab":
-        self.require_owner("act under another name")
-        return replace(self, user=check_name(name, "A person"), went_by=())
+        self.require_owner(N_("act under another name"))
+        return replace(self, user=check_name(name, N_("A person")), went_by=())
 
     def require_owner(self, action: str) -> None:
+        """`action` is marked with `N_`."""
         if self.role != "owner":
-            raise NotAllowed(f"Only the host can {action}.")
+            raise NotAllowed(_("Only the host can {our_action}.", our_action=action))
 
 
 def _login_name() -> str:
@@ -67,4 +75,4 @@ def open_lab(user: str | None = None) -> Lab:
     """Opens the store that REACT_LAB_HOME or REACT_LAB_DB names, creating it on first use."""
     with _OPENING:
         db = _database(configured_url())
-    return Lab(db, check_name(user or _login_name(), "A person"))
+    return Lab(db, check_name(user or _login_name(), N_("A person")))

@@ -9,6 +9,7 @@ from pydantic import Field
 from pages.components.label_queue.saving import as_annotator
 from pages.components.trace.records import LabelView, RunView
 from pages.components.trace.view import label_view, run_view
+from react_core.common.language import current_language
 from react_core.common.names import same_person
 from react_core.records.filters import RunFilter, RunRow
 from react_core.records.labels import Suggestion
@@ -56,7 +57,7 @@ def _trace(lab: Lab, run_id: str, whole: Collection[str] = ()) -> RunView | None
 
 @lru_cache(maxsize=256)
 def _folded_trace(lab: Lab, run_id: str, *version: object) -> RunView | None:
-    """Kept, since a room reads the same runs at the same time. `version` differs once the run does."""
+    """Kept, since a room reads the same runs at the same time. `version` differs with the run and the language."""
     return _trace(lab, run_id)
 
 
@@ -66,7 +67,7 @@ def respond(lab: Lab, request: ReadQueue) -> QueueReading:
     def trace_of(row: RunRow) -> RunView | None:
         if any(key.startswith(f"{row.id}/") for key in request.whole):
             return _trace(lab, row.id, request.whole)
-        return _folded_trace(replace(lab, user=""), row.id, row.seq, row.revision, row.created_at)
+        return _folded_trace(replace(lab, user=""), row.id, row.seq, row.revision, row.created_at, current_language())
 
     def members(ids: list[str]) -> dict[str, RunRow]:
         only = RunFilter(id=ids, study=study.name, purpose=())

@@ -1,5 +1,7 @@
 // Calls the routes in pages/server/routes.py.
 
+import { _, LANGUAGE } from "./language.js";
+
 /** @typedef {import("../generated").Routes} Routes */
 
 const PATIENCE_MS = 30_000;
@@ -16,7 +18,7 @@ export class Refusal extends Error {}
 export async function post(name, request) {
   const response = await fetch(`api/${name}`, {
     method: "POST",
-    headers: { "Content-Type": "application/json" },
+    headers: { "Content-Type": "application/json", "X-Language": LANGUAGE },
     body: JSON.stringify(request),
     signal: AbortSignal.timeout(PATIENCE_MS),
   });
@@ -24,7 +26,7 @@ export async function post(name, request) {
   throw new (response.status > 500 ? Error : Refusal)(await response.text());
 }
 
-export const UNREACHABLE = "The server cannot be reached.";
+export const UNREACHABLE = _("The server cannot be reached.");
 
 /** @param {unknown} error What `post` threw. */
-export const reasonOf = (error) => (error instanceof Refusal ? error.message : `${UNREACHABLE} Try again.`);
+export const reasonOf = (error) => (error instanceof Refusal ? error.message : _("The server cannot be reached. Try again."));

@@ -1,5 +1,7 @@
 // The tab's one event stream, which all its components share. The other end is pages/server/stream.py.
 
+import { LANGUAGE } from "./language.js";
+
 /** @typedef {import("../generated").Changes["states"]} States */
 
 const LONGEST_WAIT_MS = 5000;
@@ -33,7 +35,7 @@ function receive(event) {
 
 function connect() {
   if (socket || !followers.size) return;
-  const url = new URL("api/events", location.href);
+  const url = new URL(`api/events?language=${LANGUAGE}`, location.href);
   url.protocol = url.protocol.replace("http", "ws");
   socket = new WebSocket(url);
   socket.addEventListener("open", subscribe);

@@ -9,6 +9,7 @@ from pydantic import Field
 from pages.components.outbox import Action, carry_out
 from pages.components.vote.content import bar_key, vote_content
 from pages.components.vote.records import OwnView, Turnout, VoteAnswer, VoteTrace, VoteView
+from react_core.common.language import current_language
 from react_core.records.room import Vote
 from react_core.services.changes import current_states
 from react_core.services.jobs import job_status
@@ -76,7 +77,7 @@ def respond(lab: Lab, request: VoteRequest) -> VoteAnswer:
     vote = room_votes.load_vote(lab, request.vote)
     fork = [room_votes.fork_id(vote)] if vote.kind == "edit" else []
     states = current_states(lab, ["stage", *(f"run:{each}" for each in (vote.run_id, *fork))])
-    version = stable_id(vote.id, *states.values(), *request.whole)
+    version = stable_id(vote.id, current_language(), *states.values(), *request.whole)
     with _BUILDING:
         vote, view, trace = _content(Lab(lab.db, "", "participant"), vote.id, request.whole, version)
     if lab.role == "owner":
