@@ -5,9 +5,10 @@ import streamlit as st
 from pages.components.address import set_address
 from pages.components.links import LESSONS
 from pages.components.session import literal
-from react_core.lessons.files import SHIPPED_LESSONS, Course, own_folder
+from react_core.lessons.files import SHIPPED_LESSONS, Course
 from react_core.lessons.records import Lesson
 from react_core.services.lab import Lab
+from react_core.services.lessons.lesson_checks import faults
 from react_core.services.lessons.lesson_progress import my_answers
 
 _ACROSS = 3
@@ -19,9 +20,12 @@ def go_to(lesson: str | None = None, part: int | None = None) -> None:
 
 
 def show_problems(lab: Lab, course: Course, lesson: Lesson | None = None) -> None:
-    for problem in course.problems if lab.role == "owner" else ():
-        if lesson is None or f"{lesson.id}.toml" in problem:
-            st.error(literal(problem), icon=":material/error:")
+    if lab.role != "owner":
+        return
+    unread = [problem for problem in course.problems if lesson is None or f"{lesson.id}.toml" in problem]
+    checked = [lesson] if lesson else course.lessons.values()
+    for problem in (*unread, *(fault for each in checked for fault in faults(lab, course, each))):
+        st.error(literal(problem), icon=":material/error:")
 
 
 def _card(lesson: Lesson, number: int, left: list[int], *, suggested: bool) -> None:
@@ -49,7 +53,7 @@ def _card(lesson: Lesson, number: int, left: list[int], *, suggested: bool) -> N
 def _own_lessons() -> None:
     example = min(SHIPPED_LESSONS.glob("*.toml"))
     with st.container(horizontal=True, vertical_alignment="center"):
-        st.caption(f"To add a lesson, edit a copy and put it in {literal(own_folder())}.", width="content")
+        st.caption("To add a lesson, edit a copy and put it in `lessons` in the app's home folder.", width="content")
         st.download_button(
             "Save a copy of lesson 1",
             example.read_bytes,

@@ -9,9 +9,8 @@ from pages.components.session import literal
 from pages.components.tables import show_table
 from react_core.analysis.agreement import Agreement
 from react_core.files.tables import decimal, decimal_range
-from react_core.lessons.records import Lesson, Part
+from react_core.lessons.records import Lesson
 from react_core.services.lab import Lab
-from react_core.services.labels.labelling import my_marks
 from react_core.services.lessons.lesson_labels import (
     gathered,
     labels_shown,
@@ -20,29 +19,23 @@ from react_core.services.lessons.lesson_labels import (
     run_table,
     show_labels,
 )
-from react_core.services.lessons.lesson_progress import Answer, note_answer
 from react_core.services.transfer.label_sheets import label_lines
 from react_core.services.workshop.access import current_room
 
 
-def label_runs(lab: Lab, lesson: Lesson, part: Part, *, answered: bool) -> None:
+def label_runs(lab: Lab, lesson: Lesson, *, done: bool) -> None:
     study, run_ids = lesson_study(lab, lesson)
+    annotator: Lab | None = lab
     with st.container(horizontal=True, vertical_alignment="center"):
-        with st.container(width=240):
-            annotator = annotator_picker(lab, study)
-        marks = my_marks(annotator, study) if annotator else {}
-        left = sum(marks.get(each) != "labelled" for each in run_ids)
-        if annotator and left and st.button("Check my labels"):
-            st.markdown(f"Not yet: {left} of the {len(run_ids)} runs still need a label.")
-        if not left:
-            if not answered:
-                note_answer(lab, lesson, part, Answer(given=lab.user, right=True))
-                st.rerun()
+        if lab.role == "owner":
+            with st.container(width=240):
+                annotator = annotator_picker(lab, study)
+        if done:
             st.badge("Every run has your label", color="green", icon=":material/check:")
     if annotator is None:
         st.info("Type your name above and press Enter. It keeps your labels apart from everyone else’s.")
     else:
-        show_label_queue(annotator, study, run_ids)
+        show_label_queue(annotator, study, run_ids, in_lesson=True)
 
 
 def _in_words(agreement: Agreement) -> str:
@@ -84,6 +77,6 @@ def compare_labels(lab: Lab, lesson: Lesson) -> None:
         st.markdown(literal(_in_words(agreement)))
     by_run, by_mode = st.columns([3, 2], gap="large")
     with by_run:
-        show_table(run_table(labelled))
+        show_table(run_table(labelled), stacks=True)
     with by_mode:
         show_table(paper_table(labelled))

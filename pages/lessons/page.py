@@ -3,6 +3,7 @@
 import streamlit as st
 
 from pages.components.address import number_in_address, parameter, parameters, replace_address
+from pages.components.scroll.view import begin_at_top
 from pages.components.session import current_lab
 from pages.lessons.contents import contents
 from pages.lessons.part import show_part
@@ -11,8 +12,10 @@ from react_core.lessons.files import course
 lab = current_lab()
 found = course()
 lesson = found.lessons.get(parameter("lesson"))
+number = min(max(number_in_address("part", 1), 1), len(lesson.parts)) if lesson else 0
+begin_at_top(f"{lesson and lesson.id}/{number}")
 if lesson:
-    show_part(lab, found, lesson, min(max(number_in_address("part", 1), 1), len(lesson.parts)))
+    show_part(lab, found, lesson, number)
 else:
     if parameters("lesson"):
         replace_address(lesson=None, part=None)

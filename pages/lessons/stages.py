@@ -52,12 +52,12 @@ def _unfinished(run: Run, turns: int) -> Run:
 
 def show_stage(lab: Lab, lesson: Lesson, part: Part, *, answered: bool) -> None:
     if part.show == "label":
-        label_runs(lab, lesson, part, answered=answered)
+        label_runs(lab, lesson, done=answered)
     elif part.show == "labels":
         compare_labels(lab, lesson)
     elif part.show in ("paper", "scores"):
         with st.container(width=1000):
-            show_table(paper_scores() if part.show == "paper" else recorded_scores(lab))
+            show_table(paper_scores() if part.show == "paper" else recorded_scores(lab), stacks=True)
     elif runs := [run_named(lab, name) for name in part.runs]:
         _show_runs(lab, part, runs, answered=answered)
 
@@ -72,7 +72,8 @@ def _show_runs(lab: Lab, part: Part, runs: list[Run], *, answered: bool) -> None
         _offer_forks([run_named(lab, name) for name in part.forks])
     if part.show == "play":
         draft = first.question, Setup(model=PERSON, style=first.setup.style)
-        show_runs([Column(_parameter(lab, 0), ModelAndWiki(PERSON), draft=draft)])
+        show_runs([Column(_parameter(lab, 0), ModelAndWiki(PERSON), draft=draft)], has_pickers=False, gold_at_end=True)
     else:
         model_and_wiki = ModelAndWiki(chosen_model(lab))
-        show_runs([Column(_parameter(lab, place), model_and_wiki, run_id=run.id) for place, run in enumerate(runs)])
+        columns = [Column(_parameter(lab, place), model_and_wiki, run_id=run.id) for place, run in enumerate(runs)]
+        show_runs(columns, has_pickers=False)

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from pydantic import ValidationError
 
-from react_core.common.errors import LabError, explain, one_line
+from react_core.common.errors import LabError, one_line
 from react_core.common.paths import DATA, home
 from react_core.files.text import open_text
 from react_core.lessons.records import Check, Lesson, Part
@@ -31,6 +31,8 @@ class Course:
     lessons: dict[str, Lesson]
     problems: list[str]
     """One for each file that could not be read. The other lessons still work."""
+    own: dict[str, str]
+    """The file's name, for each lesson that is a teacher's own."""
 
 
 def own_folder() -> Path:
@@ -86,14 +88,18 @@ def _in_order(name: str) -> list[str]:
 
 def course() -> Course:
     """A teacher's file takes the place of the shipped one of the same name."""
-    lessons, problems = {}, []
+    lessons, problems, own = {}, [], {}
     for file in (*SHIPPED_LESSONS.glob("*.toml"), *sorted(own_folder().glob("[!.~]*"))):
         try:
             if file.suffix.lower() == ".toml":
                 saved = file.stat()
                 lessons[file.stem] = _as_saved(file, saved.st_mtime_ns, saved.st_size)
+                if file.parent != SHIPPED_LESSONS:
+                    own[file.stem] = file.name
             elif file.name.lower().endswith((".toml.txt", ".toml.rtf")):
                 raise LabError(f"{file.name} is not read. Save it as plain text, with a name that ends in .toml.")
-        except (LabError, OSError) as error:
-            problems.append(explain(error) or "")
-    return Course({name: lessons[name] for name in sorted(lessons, key=_in_order)}, problems)
+        except LabError as error:
+            problems.append(str(error))
+        except OSError as error:
+            problems.append(f"{file.name} could not be read: {error.strerror}. Check the file and its permissions.")
+    return Course({name: lessons[name] for name in sorted(lessons, key=_in_order)}, problems, own)

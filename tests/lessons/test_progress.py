@@ -77,6 +77,17 @@ def label_all(lab, labels):
         save_study_label(lab, Label(run_id=run_id, annotator=lab.user, label=label, study=study.name))
 
 
+def test_a_part_for_labelling_is_done_while_every_run_has_ones_label(recorded):
+    lesson, me = course().lessons["5-labelling"], guest(recorded, "me")
+    label_all(me, [*FIRST[:9], None])
+    assert not lesson_progress.my_answers(me, lesson)
+    label_all(me, FIRST)
+    assert list(lesson_progress.my_answers(me, lesson)) == [2]
+    assert not lesson_progress.my_answers(guest(recorded, "other"), lesson)
+    label_all(me, [None] * 10)
+    assert not lesson_progress.my_answers(me, lesson)
+
+
 def test_labels_from_separate_laptops_merge_and_stay_hidden_until_shown(recorded, tmp_path, monkeypatch):
     lesson = course().lessons["5-labelling"]
     lesson_study(recorded, lesson)

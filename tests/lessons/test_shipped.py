@@ -13,10 +13,9 @@ from react_core.envs.registry import open_environment
 from react_core.forks import fork, play
 from react_core.lessons.files import SHIPPED_LESSONS, course, read_lesson
 from react_core.loop import advance
+from react_core.services.lessons.lesson_checks import faults
 from react_core.services.lessons.lesson_progress import reach_goal, run_named
 from react_core.services.lessons.lesson_scores import recorded_scores
-from react_core.services.workshop.room_choices import check_subject
-from react_core.services.workshop.room_votes import _draft
 from react_core.store.runs import add_run
 from react_core.styles.requests import request_of
 from react_core.styles.votes import tally
@@ -53,14 +52,13 @@ def test_seven_lessons_fill_the_timetable():
 
 @pytest.mark.parametrize("name", NAMES)
 def test_each_part_has_a_task_a_check_recorded_runs_and_true_quotations(recorded, name):
-    for part in course().lessons[name].parts:
+    found = course()
+    assert faults(recorded, replace(found, own={name: name}), found.lessons[name]) == []
+    for part in found.lessons[name].parts:
         assert part.do and part.checked
         runs, forks = ([run_named(recorded, each) for each in names] for names in (part.runs, part.forks))
         assert all(run.recorded for run in (*runs, *forks))
         assert all(each.branch.parent_id == runs[0].id for each in forks)
-        if part.vote:
-            kind = "edit" if part.vote == "thought" else part.vote
-            check_subject(_draft(kind, runs[0].id, part.vote_turn, "thought"), runs[0])
         written = "".join(step.model_dump_json() for run in (*runs, *forks) for step in run.steps)
         for quotation in re.findall("“(.*?)”", part.model_dump_json()):
             assert quotation in written

@@ -14,6 +14,8 @@ import { status } from "./status.js";
 
 /** @import { LabelQueueProps, QueueCard, RunView, Suggestion, TurnNote, TurnView } from "../generated" */
 
+const NARROW = matchMedia("(max-width: 760px)");
+
 // One person's queue for one study.
 export class Queue {
   nodes = new NodeCache();
@@ -27,8 +29,12 @@ export class Queue {
   writing = null;
   /** Holds a dialog, where no redrawing reaches it. */
   overlay = el(".overlay");
+  /** @type {() => void} Has the page drawn anew. */
+  tellPage = () => {};
   #pause = 0;
   #shown = "";
+  /** @type {boolean | null} */
+  #told = null;
 
   /**
    * @param {HTMLElement} root
@@ -157,7 +163,7 @@ export class Queue {
           isHost && el("a", { href: href("label", { study, view: "judge" }) }, "Have a judge label the rest"),
         ];
     const onward = nodes.once("onward", [saved, skipped, state.open], () => [
-      saved && next,
+      saved && !this.props.in_lesson && next,
       skipped > 0 && button(`Go through the ${skipped} skipped`, this.handler(() => state.reviewSkipped())),
     ]);
     return nodes.box("finished", ".empty.finished", summary, onward);
@@ -178,6 +184,7 @@ export class Queue {
     if (!connection.isOpen) return;
     connection.keepUp();
     const isAnother = this.#shown !== this.state.id;
+    const isFirst = !this.root.hasChildNodes();
     if (isAnother) [this.#shown, this.writing, this.selected] = [this.state.id, null, null];
     this.root.classList.toggle("open", this.state.open);
     nodes.fill(this.root, [status(this), nodes.box("body", ".queue-body", nodes.box("stage", ".stage", this.#stage()), rail(this)), this.overlay]);
@@ -186,7 +193,19 @@ export class Queue {
     const moved = isAnother || pane !== this.pane;
     this.pane = pane;
     if (moved) this.takeKeys();
+    // On a phone it is the page that scrolls, and the next run is to be read from its top.
+    if (isAnother && !isFirst && NARROW.matches) this.root.scrollIntoView();
     markQuotes(this.root, turnNotes(this));
+    if (this.props.in_lesson && !outbox.waiting.length) this.#reportCompletion();
+  }
+
+  // Only when the page believes otherwise, so that labelling costs one rerun and not ten.
+  #reportCompletion() {
+    const { run_ids: ids, marks } = this.props;
+    const complete = this.state.count(LABELLED) === ids.length;
+    if (complete === ids.every((id) => marks[id] === LABELLED) || this.#told === complete) return;
+    this.#told = complete;
+    this.tellPage();
   }
 }
 
@@ -208,8 +227,8 @@ class LabelQueue {
     document.addEventListener("selectionchange", () => this.#queue?.selectionChanged(), this.#listening);
   }
 
-  /** @param {{ data: LabelQueueProps }} component */
-  update({ data: props }) {
+  /** @param {import("../types").Update<LabelQueueProps>} component */
+  update({ data: props, setTriggerValue }) {
     // The same data comes again when the theme changes, and its clock is then behind.
     if (props.now === this.#queue?.props.now) return;
     outbox.clockGap = props.now - Date.now();
@@ -221,6 +240,7 @@ class LabelQueue {
       this.#queue?.connection.close();
       this.#queue = new Queue(this.root, props);
     }
+    this.#queue.tellPage = () => setTriggerValue("complete", Date.now());
     this.#queue.draw();
     this.#fit();
   }

@@ -25,6 +25,8 @@ class LabelQueueProps(Record):
     may_add: bool
     again: bool
     """Whether these runs have labels that are to be looked at again."""
+    in_lesson: bool
+    """There the page is told when the last label is saved, and leads on by itself."""
     run_ids: list[str]
     marks: dict[str, str]
     """`labelled`, `skipped` or `noted`, for each run that this person has dealt with."""
@@ -38,7 +40,9 @@ def offered_modes(study: Study) -> dict[str, list[ModeView]]:
     return {outcome: modes_view(outcome, study.modes) for outcome in ENDED}
 
 
-def show_label_queue(lab: Lab, study: Study, run_ids: Sequence[str], *, again: bool = False) -> None:
+def show_label_queue(
+    lab: Lab, study: Study, run_ids: Sequence[str], *, again: bool = False, in_lesson: bool = False
+) -> None:
     props = LabelQueueProps(
         study=study.name,
         annotator=lab.user,
@@ -47,9 +51,11 @@ def show_label_queue(lab: Lab, study: Study, run_ids: Sequence[str], *, again: b
         revision=study.revision,
         may_add=lab.role == "owner",
         again=again,
+        in_lesson=in_lesson,
         run_ids=list(run_ids),
         marks={} if again else my_marks(lab, study),
         former={name: mode.title for name, mode in study.counted.items() if mode not in study.modes},
         now=round(time.time() * 1000),
     )
-    mount("label_queue", "review-queue" if again else "label-queue", props, (*TRACE_STYLES, "label_queue/style.css"))
+    key, styles = "review-queue" if again else "label-queue", (*TRACE_STYLES, "label_queue/style.css")
+    mount("label_queue", key, props, styles, on_complete_change=lambda: None)

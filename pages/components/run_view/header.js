@@ -45,9 +45,10 @@ export function runFacts(column) {
   const alone = view.columns.length === 1;
   const golds = [run, view.columns[0].run].map(({ gold, aliases }) => JSON.stringify([gold, aliases]));
   const ownGold = !view.goldHidden && golds[0] !== golds[1];
-  const about = present([alone && run.style, run.model, wiki, run.usage]).join(" · ");
+  const about = present([alone && run.style, run.model, wiki]).join(" · ");
+  const usage = () => run.usage && el("span.usage", null, about && " · ", run.usage);
   const besideParent = () => el("a.related", { href: href("compare", { runs: `${run.parent_id},${run.id}` }) }, "Beside its parent");
-  return column.once("facts", [run.id, run.outcome, run.style, about, shown === null, label, ownQuestion, ownGold], () =>
+  return column.once("facts", [run.id, run.outcome, run.style, about, run.usage, shown === null, label, ownQuestion, ownGold], () =>
     el(
       ".facts",
       null,
@@ -56,7 +57,7 @@ export function runFacts(column) {
       ownGold && goldFact(run),
       shown === null && run.done && answerFacts(run),
       label && tag(label),
-      el("span.quiet.about", null, about, run.tags.map(tag)),
+      el("span.quiet.about", null, about, usage(), run.tags.map(tag)),
       alone && run.parent_id && besideParent(),
     ),
   );
@@ -82,7 +83,7 @@ export function header(view) {
       nodes.box(
         "facts",
         ".facts",
-        gold !== null && nodes.once("gold", [gold, aliases, goldHidden], goldAndSwitch),
+        gold !== null && !view.goldWithheld && nodes.once("gold", [gold, aliases, goldHidden], goldAndSwitch),
         columns.length === 1 && runFacts(columns[0]),
       ),
     ),

@@ -19,6 +19,8 @@ export class RunsView {
   goldHidden = remembered.get("goldHidden", false);
   stepping = false;
   rule = "";
+  hasPickers = true;
+  goldAtEnd = false;
   /** @type {CallView | null} What the inspector shows. */
   call = null;
 
@@ -38,12 +40,16 @@ export class RunsView {
 
   /** @param {{ data: RunViewProps }} component */
   update({ data }) {
-    this.rule = data.rule;
+    [this.rule, this.hasPickers, this.goldAtEnd] = [data.rule, data.has_pickers, data.gold_at_end];
     this.connection.take(data);
   }
 
   close() {
     this.connection.close();
+  }
+
+  get goldWithheld() {
+    return this.goldAtEnd && !this.columns[0].run.done;
   }
 
   showColumns() {
@@ -93,7 +99,7 @@ export class RunsView {
   draw() {
     const { nodes, call, columns } = this;
     const dialog = call && nodes.once("inspector", [call.run, call.turn, call.number], () => inspector(call, (other) => this.inspect(other)));
-    this.root.classList.toggle("gold-hidden", this.goldHidden);
+    this.root.classList.toggle("gold-hidden", this.goldHidden || this.goldWithheld);
     nodes.fill(this.root, [header(this), columns.length === 1 ? this.alone(columns[0]) : this.sideBySide.draw(), dialog]);
     nodes.finish();
     if (dialog && !dialog.open) dialog.showModal();

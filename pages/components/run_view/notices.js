@@ -1,5 +1,6 @@
 // What stands under a run's last turn when it cannot simply go on: a download, an outage or a hint.
 
+import { href } from "../shared/address.js";
 import { button, el } from "../shared/dom.js";
 import { jobIn } from "./connection.js";
 
@@ -40,12 +41,15 @@ function downloadNotice(column) {
   if (job?.state === "active") return downloadProgress(column, job);
   const offer =
     `To go on, download ${name} once (${size}, from Hugging Face): a small model that runs on this computer. ` +
-    "This run then goes on by itself. Or choose another model above, or “You are the model”.";
-  return column.once("download", [download, job], () =>
+    "This run then goes on by itself. ";
+  const otherwise = column.view.hasPickers
+    ? "Or choose another model above, or “You are the model”."
+    : el("a", { href: href("step", { run: column.run.id }) }, "Or open it in Step, to choose another model or be the model.");
+  return column.once("download", [download, job, column.run.id], () =>
     el(
       ".notice",
       null,
-      el(".grow", null, el("b", null, "No recording goes this way. "), offer),
+      el(".grow", null, el("b", null, "No recording goes this way. "), offer, otherwise),
       button(`Download ${size}`, () => column.send({ type: "download", stop: false }), { kind: "strong" }),
       job?.error && el(".problem.wide", { role: "alert" }, job.error),
     ),

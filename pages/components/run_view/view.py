@@ -46,16 +46,27 @@ class RunViewProps(Record):
     """For each column, where the address names its run."""
     columns: list[ColumnView]
     rule: str
+    has_pickers: bool
+    """Whether the page lets one choose the model."""
+    gold_at_end: bool
+    """Keeps the gold answer back until the run has ended."""
     nonce: str = Field(default_factory=new_id)
     """Streamlit passes on only data that differs, and Back can bring the very same after the browser has moved on."""
 
 
-def show_runs(columns: Sequence[Column]) -> None:
+def show_runs(columns: Sequence[Column], *, has_pickers: bool = True, gold_at_end: bool = False) -> None:
     with reported():
         lab = current_lab()
         sources = [column.source(lab) for column in columns]
         parameters = [(column.parameter, column.place) for column in columns]
-        props = RunViewProps(sources=sources, parameters=parameters, columns=column_views(lab, sources), rule=RULE)
+        props = RunViewProps(
+            sources=sources,
+            parameters=parameters,
+            columns=column_views(lab, sources),
+            rule=RULE,
+            has_pickers=has_pickers,
+            gold_at_end=gold_at_end,
+        )
         mount("run_view", "run-view", props, (*TRACE_STYLES, "run_view/style.css"))
         for model in {column.model_and_wiki.model for column in columns}:
             if model.backend == "local":

@@ -219,7 +219,7 @@ export function turnCard(turn, rows, ...tools) {
   );
   const signs = (turn.signs ?? []).filter((sign) => sign in SIGN_HINTS);
   const flags = signs.map((sign) => el("span.flag", { title: SIGN_HINTS[sign] }, sign));
-  const footer = present([flags, tags.map(tag), turn.usage && el("span", null, turn.usage), tools]);
+  const footer = present([flags, tags.map(tag), turn.usage && el("span.usage", null, turn.usage), tools]);
   return el(
     `article.turn.${turn.role === "agent" ? "" : (turn.role ?? "")}`,
     { "aria-label": `Turn ${name}`, "data-turn": turn.number, "data-at": turn.key },

@@ -24,6 +24,17 @@ function options(live, { vote }, marked) {
   return group;
 }
 
+// An action that is typed whole names its own tool. A Chinese keyboard gives the wide brackets.
+/**
+ * @param {string} text
+ * @param {string[]} tools
+ */
+function typedWhole(text, tools) {
+  const [, name, rest] = /^\s*(\w+)\s*[[［【](.*?)[\]］】]?[\s.。]*$/su.exec(text) ?? [];
+  const tool = tools.find((each) => each.toLowerCase() === name?.toLowerCase());
+  return tool ? { tool, argument: rest } : null;
+}
+
 /**
  * @param {LiveVote} live
  * @param {import("../generated").VoteEntry} entry
@@ -33,11 +44,16 @@ function entryForm(live, { label, text, longest, tools }, proposing) {
   const properties = { value: text, maxLength: longest, dir: "auto" };
   const box = proposing ? el("textarea", { ...properties, rows: 5 }) : el("input", { ...properties, autocomplete: "off" });
   const radios = tools.map((value, place) => el("input", { type: "radio", name: "tool", value, checked: !place }));
+  box.addEventListener("input", () => {
+    const named = radios.find((radio) => radio.value === typedWhole(box.value, tools)?.tool);
+    if (named) named.checked = true;
+  });
   /** @param {SubmitEvent} event */
   const onsubmit = (event) => {
     event.preventDefault();
     const tool = radios.find((each) => each.checked)?.value;
-    live.send({ type: proposing ? "propose" : "cast", text: tool ? `${tool}[${box.value.trim()}]` : box.value, chosen: [] });
+    const argument = typedWhole(box.value, tools)?.argument ?? box.value;
+    live.send({ type: proposing ? "propose" : "cast", text: tool ? `${tool}[${argument.trim()}]` : box.value, chosen: [] });
   };
   const choices = radios.map((radio) => el("label.option", null, radio, radio.value));
   return el(

@@ -12,18 +12,14 @@ from react_core.lessons.records import Lesson
 from react_core.records.label_set import Mode, modes, shipped_modes
 from react_core.records.set_revisions import default_set
 from react_core.records.studies import Stratum, Study
-from react_core.services.lab import LONGEST_NAME, Lab
-from react_core.services.lessons.lesson_progress import run_named
+from react_core.services.lab import Lab
+from react_core.services.lessons.lesson_progress import run_named, study_name
 from react_core.services.workshop.limits import reveal_study, revealed_studies
 from react_core.store.hints import note_hints
 from react_core.store.labels import labels_of
 from react_core.store.studies import STUDIES, members, put_study
 from react_core.styles.catalog import style_title
 from react_core.trace import Run
-
-
-def _study_name(lesson: Lesson) -> str:
-    return f"Lesson {lesson.id}"[:LONGEST_NAME]
 
 
 def _runs(lab: Lab, lesson: Lesson) -> list[Run]:
@@ -33,7 +29,7 @@ def _runs(lab: Lab, lesson: Lesson) -> list[Run]:
 
 def lesson_study(lab: Lab, lesson: Lesson) -> tuple[Study, list[str]]:
     """It follows from the lesson's file alone: so anyone's visit may make it, and it is the same on every computer."""
-    runs, name = _runs(lab, lesson), _study_name(lesson)
+    runs, name = _runs(lab, lesson), study_name(lesson)
     if unfinished := [run.id for run in runs if not run.done]:
         raise LabError(f"The run {unfinished[0]} has not ended, so it can't be labelled. Take it out of the lesson.")
     kinds = [(run.setup.style, run.outcome if run.em is not None else "unscored") for run in runs]
@@ -50,12 +46,12 @@ def lesson_study(lab: Lab, lesson: Lesson) -> tuple[Study, list[str]]:
 
 
 def labels_shown(lab: Lab, lesson: Lesson) -> bool:
-    return _study_name(lesson) in revealed_studies(lab)
+    return study_name(lesson) in revealed_studies(lab)
 
 
 def show_labels(lab: Lab, lesson: Lesson, shown: bool) -> None:
     lab.require_owner("show everyone's labels")
-    reveal_study(lab, _study_name(lesson), shown=shown)
+    reveal_study(lab, study_name(lesson), shown=shown)
 
 
 @dataclass(frozen=True)
@@ -68,7 +64,7 @@ class Labelled:
 
 def gathered(lab: Lab, lesson: Lesson) -> tuple[list[Labelled], Agreement | None]:
     """Seeing everyone's labels is a hint, so a label that is changed afterwards stays out of the agreement."""
-    runs, name, shown = _runs(lab, lesson), _study_name(lesson), labels_shown(lab, lesson)
+    runs, name, shown = _runs(lab, lesson), study_name(lesson), labels_shown(lab, lesson)
     histories = labels_of(lab.db, [run.id for run in runs], history=True)
     found, votes, label_set = [], [], STUDIES.get(lab.db, name) or default_set()
     for run in runs:

@@ -6,11 +6,13 @@ from react_core.common.errors import LabError, one_line
 from react_core.lessons.records import Lesson, Part
 from react_core.records.filters import RunFilter
 from react_core.scoring.answer_match import tokens
-from react_core.services.lab import Lab
+from react_core.services.lab import LONGEST_NAME, Lab
 from react_core.services.runs import recordings
+from react_core.store.annotators import known_as
 from react_core.store.documents import DocumentCollection
 from react_core.store.listing import list_runs
 from react_core.store.runs import find_run
+from react_core.store.studies import marks_of
 from react_core.trace import Record, Run, stable_id
 
 LONGEST_ANSWER = 300
@@ -28,12 +30,16 @@ class Answer(Record):
     right: bool
 
 
-_ANSWERS = DocumentCollection("lesson answer", Answer)
+ANSWERS = DocumentCollection("lesson answer", Answer)
+
+
+def _run_id(name: str) -> str:
+    is_recording = re.fullmatch(r"([^/]+/){1,2}\d+(/[^/]+){1,2}", name)
+    return recordings.recording_id(name) if is_recording else name
 
 
 def run_named(lab: Lab, name: str) -> Run:
-    is_recording = re.fullmatch(r"([^/]+/){1,2}\d+(/[^/]+){1,2}", name)
-    run = recordings.find_stored_or_shipped(lab.db, recordings.recording_id(name) if is_recording else name)
+    run = recordings.find_stored_or_shipped(lab.db, _run_id(name))
     if run is None:
         cure = "Correct the lesson's file, import the run, or restore the recordings if they were deleted."
         raise RunMissing(f"This part needs the run {one_line(name, 60)!r}, which is not in this lab. {cure}")
@@ -50,31 +56,45 @@ def _prefix(name: str) -> str:
     return f"{stable_id(name)}/"
 
 
-def _key(name: str, lesson: Lesson, part: Part) -> str:
+def answer_key(name: str, lesson: Lesson, part: Part) -> str:
     """By what is asked, so that an answer stays with its part when parts move, and lapses when the check changes."""
     asked = part.check and (part.check.question, part.check.answer)
     return _prefix(name) + stable_id(lesson.id, part.title, part.runs, part.goal, asked)
 
 
+def study_name(lesson: Lesson) -> str:
+    return f"Lesson {lesson.id}"[:LONGEST_NAME]
+
+
+def _has_labelled(lab: Lab, lesson: Lesson) -> bool:
+    marks = marks_of(lab.db, study_name(lesson), known_as(lab.db, lab.user))
+    return all(marks.get(_run_id(name)) == "labelled" for name in lesson.runs_to_label)
+
+
 def my_answers(lab: Lab, lesson: Lesson) -> dict[int, Answer]:
-    """By the part's number, which counts from 1."""
+    """By the part's number, which counts from 1. A part for labelling is done while every run has this person's label."""
     answers: dict[int, Answer] = {}
     for name in lab.names:
-        stored = _ANSWERS.all(lab.db, _prefix(name))
-        keys = {number: _key(name, lesson, part) for number, part in enumerate(lesson.parts, 1)}
+        stored = ANSWERS.all(lab.db, _prefix(name))
+        keys = {number: answer_key(name, lesson, part) for number, part in enumerate(lesson.parts, 1)}
         answers = {number: stored[key] for number, key in keys.items() if key in stored} | answers
-    return answers
+    for number, part in enumerate(lesson.parts, 1):
+        if part.show == "label":
+            answers.pop(number, None)
+            if _has_labelled(lab, lesson):
+                answers[number] = Answer(given=lab.user, right=True)
+    return dict(sorted(answers.items()))
 
 
 def is_newcomer(lab: Lab) -> bool:
     """Has answered nothing in any lesson, and has made only a few runs."""
     made = list_runs(lab.db, RunFilter(created_by=lab.names, recorded=False), _FEW_RUNS)
-    return len(made) < _FEW_RUNS and not any(_ANSWERS.all(lab.db, _prefix(name)) for name in lab.names)
+    return len(made) < _FEW_RUNS and not any(ANSWERS.all(lab.db, _prefix(name)) for name in lab.names)
 
 
 def note_answer(lab: Lab, lesson: Lesson, part: Part, answer: Answer) -> None:
     """The first answer stands, because giving it reveals the right one."""
-    _ANSWERS.put(lab.db, _key(lab.user, lesson, part), answer, lab.user, replace=False)
+    ANSWERS.put(lab.db, answer_key(lab.user, lesson, part), answer, lab.user, replace=False)
 
 
 def answer_check(lab: Lab, lesson: Lesson, part: Part, given: str | None) -> None:
@@ -114,4 +134,4 @@ def start_over(lab: Lab, lesson: Lesson) -> None:
     """Forgets this person's own answers. Runs and labels stay."""
     for name in lab.names:
         for part in lesson.parts:
-            _ANSWERS.remove(lab.db, _key(name, lesson, part))
+            ANSWERS.remove(lab.db, answer_key(name, lesson, part))
