@@ -34,7 +34,9 @@ def _offer_forks(forks: list[Run]) -> None:
     with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
         st.caption("Recorded edits" if all(fork.recorded for fork in forks) else "Edits", width="content")
         for fork in forks:
-            st.button(literal(_edit_in(fork)), key=f"fork:{fork.id}", on_click=set_address, kwargs={"run": fork.id})
+            st.button(
+                literal(_edit_in(fork)), key=f"fork:{fork.id}", on_click=set_address, kwargs={"run": fork.id}, wrap=True
+            )
 
 
 def _parameter(lab: Lab, place: int) -> str:

@@ -13,7 +13,7 @@ CHECK = '[part.check]\nquestion = "Which?"\nanswer = "This"'
 
 def faults(lab, part):
     own_folder().mkdir(parents=True, exist_ok=True)
-    text = f'title = "Own"\n[[part]]\ntitle = "Sound"\n{RUN}[[part]]\ntitle = "Second"\n{part}'
+    text = f'title = "Own"\n[[part]]\ntitle = "Sound"\n[[part]]\ntitle = "Second"\n{part}'
     (own_folder() / "own.toml").write_text(text, "utf-8")
     found = course()
     assert (len(found.lessons), found.problems) == (8, [])

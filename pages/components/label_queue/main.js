@@ -143,7 +143,15 @@ export class Queue {
     ]);
     const pane = nodes.once("pane", run.id, () => el(".turns", { tabIndex: 0, role: "region", "aria-label": "Trace" }));
     const map = nodes.once("map", [run.id, state.current.step], () => turnMap(run, { blamed: [state.current.step] }));
-    return [nodes.once("header", run.id, () => this.#header(run)), map, nodes.fill(pane, [above, turns])];
+    return [nodes.once("header", run.id, () => this.#header(run)), map, nodes.fill(pane, [above, turns]), this.#meanings(run)];
+  }
+
+  // A phone's buttons have no room for the definitions, and nothing to hover with.
+  /** @param {RunView} run */
+  #meanings({ outcome }) {
+    const modes = (this.props.modes[outcome] ?? []).filter((mode) => mode.fitting);
+    const rows = () => modes.map(({ title, definition }) => [el("dt", null, title), el("dd", null, definition)]);
+    return modes.length > 0 && this.nodes.once("meanings", modes, () => el("details.meanings", null, el("summary", null, "What the labels mean"), el("dl", null, rows())));
   }
 
   #finished() {

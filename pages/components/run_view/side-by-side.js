@@ -97,7 +97,10 @@ export class SideBySide {
     const drawn = view.columns.map((column) => this.rowsOf(column, folded ? foldable : 0));
     const rows = Math.max(...drawn.map((each) => each.length));
     const sections = view.columns.map((column, place) => {
-      const foot = column.box("foot", ".foot", branchTree(column), column.labels(false));
+      const labels = column.labels(false);
+      // Open, the labels would put a whole screen between one run and the next.
+      const summary = () => column.once("label summary", [], () => el("summary", null, "Label this run"));
+      const foot = column.box("foot", ".foot", branchTree(column), labels && this.stacked ? column.box("label fold", "details", summary(), labels) : labels);
       const end = column.box("end", ".end", drawn[place].at(-1), foot);
       end.style.setProperty("--rest", `${rows - drawn[place].length + 1}`);
       const head = this.stacked && [runFacts(column), column.map()];

@@ -30,7 +30,7 @@ class Answer(Record):
     right: bool
 
 
-ANSWERS = DocumentCollection("lesson answer", Answer)
+_ANSWERS = DocumentCollection("lesson answer", Answer)
 
 
 def _run_id(name: str) -> str:
@@ -56,7 +56,7 @@ def _prefix(name: str) -> str:
     return f"{stable_id(name)}/"
 
 
-def answer_key(name: str, lesson: Lesson, part: Part) -> str:
+def _key(name: str, lesson: Lesson, part: Part) -> str:
     """By what is asked, so that an answer stays with its part when parts move, and lapses when the check changes."""
     asked = part.check and (part.check.question, part.check.answer)
     return _prefix(name) + stable_id(lesson.id, part.title, part.runs, part.goal, asked)
@@ -72,11 +72,11 @@ def _has_labelled(lab: Lab, lesson: Lesson) -> bool:
 
 
 def my_answers(lab: Lab, lesson: Lesson) -> dict[int, Answer]:
-    """By the part's number, which counts from 1. A part for labelling is done while every run has this person's label."""
+    """By the part's number, which counts from 1. A part for labelling is done while every run has their label."""
     answers: dict[int, Answer] = {}
     for name in lab.names:
-        stored = ANSWERS.all(lab.db, _prefix(name))
-        keys = {number: answer_key(name, lesson, part) for number, part in enumerate(lesson.parts, 1)}
+        stored = _ANSWERS.all(lab.db, _prefix(name))
+        keys = {number: _key(name, lesson, part) for number, part in enumerate(lesson.parts, 1)}
         answers = {number: stored[key] for number, key in keys.items() if key in stored} | answers
     for number, part in enumerate(lesson.parts, 1):
         if part.show == "label":
@@ -89,12 +89,12 @@ def my_answers(lab: Lab, lesson: Lesson) -> dict[int, Answer]:
 def is_newcomer(lab: Lab) -> bool:
     """Has answered nothing in any lesson, and has made only a few runs."""
     made = list_runs(lab.db, RunFilter(created_by=lab.names, recorded=False), _FEW_RUNS)
-    return len(made) < _FEW_RUNS and not any(ANSWERS.all(lab.db, _prefix(name)) for name in lab.names)
+    return len(made) < _FEW_RUNS and not any(_ANSWERS.all(lab.db, _prefix(name)) for name in lab.names)
 
 
 def note_answer(lab: Lab, lesson: Lesson, part: Part, answer: Answer) -> None:
     """The first answer stands, because giving it reveals the right one."""
-    ANSWERS.put(lab.db, answer_key(lab.user, lesson, part), answer, lab.user, replace=False)
+    _ANSWERS.put(lab.db, _key(lab.user, lesson, part), answer, lab.user, replace=False)
 
 
 def answer_check(lab: Lab, lesson: Lesson, part: Part, given: str | None) -> None:
@@ -134,4 +134,4 @@ def start_over(lab: Lab, lesson: Lesson) -> None:
     """Forgets this person's own answers. Runs and labels stay."""
     for name in lab.names:
         for part in lesson.parts:
-            ANSWERS.remove(lab.db, answer_key(name, lesson, part))
+            _ANSWERS.remove(lab.db, _key(name, lesson, part))
