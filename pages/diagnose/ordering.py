@@ -4,8 +4,9 @@ import streamlit as st
 
 from pages.components.downloads import offer_model
 from pages.components.model_picker import model_picker
-from react_core.diagnosis.procedure import FEWEST_SAMPLES, MOST_SAMPLES
+from react_core.diagnosis.procedure import MOST_SAMPLES
 from react_core.diagnosis.records import DiagnosisRequest
+from react_core.diagnosis.testing import FEWEST_SAMPLES
 from react_core.models.local.files import is_ready, known_models
 from react_core.services.lab import Lab
 from react_core.services.runs.settings import chosen_wiki

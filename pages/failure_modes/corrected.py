@@ -70,11 +70,13 @@ def corrected_view(lab: Lab, counted: LabelCounts) -> None:
     options |= {"people": "People alone"} if scope.study else {}
     with st.container(horizontal=True, vertical_alignment="center"):
         source = choice("Judge", "judge", options, clears=CLEARS, label_visibility="collapsed", width=320)
-        judge = {"judge": source} if source in sources else {}
+        judge = source if source in sources else None
         if scope.study:
-            LABEL.link("Run or check a judge", {"study": scope.study.name, "view": "judge", **judge}, icon="gavel")
+            LABEL.link(
+                "Run or check a judge", {"study": scope.study.name, "view": "judge", "judge": judge}, icon="gavel"
+            )
         else:
-            AGREEMENT.link("Check the judge", {"of": parameter("of"), "view": "judges", **judge}, icon="gavel")
+            AGREEMENT.link("Check the judge", {"of": parameter("of"), "view": "judges", "judge": judge}, icon="gavel")
     if source == "people":
         estimates_view(lab, counted)
         return

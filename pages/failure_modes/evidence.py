@@ -20,7 +20,7 @@ from react_core.services.reports.mode_tables import titled
 _NOTE = (
     "Supported: a diagnosis confirmed the label's repair, or found a near miss. "
     "By an edit alone: an attached fork changed the outcome, with no control. "
-    "Contradicted: every repair for the label was tried, and none rescued a run."
+    "Contradicted: the forks ruled out every repair for the label."
 )
 
 

@@ -189,8 +189,9 @@ def estimates(
                 for part, labels in counts.items()
                 if part[0] == group
             ]
-            hits, seen = sum(draw.hits for draw in draws), sum(draw.seen for draw in draws)
-            found.append(Estimate(group, mode, hits, seen, sum(draw.population for draw in draws), *stratified(draws)))
+            hits, seen = round(sum(draw.hits for draw in draws)), round(sum(draw.seen for draw in draws))
+            population = round(sum(draw.population for draw in draws))
+            found.append(Estimate(group, mode, hits, seen, population, *stratified(draws)))
     return found
 
 

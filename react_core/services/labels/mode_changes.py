@@ -86,7 +86,7 @@ class Changes:
 
 def _common(*sides: dict[str, dict[str, Answers]]) -> list[tuple[Answers, Answers]]:
     """As in the paired tests, the gold answer counts only where one side has two for the same words."""
-    found = []
+    found: list[tuple[Answers, Answers]] = []
     for question, ours in sides[0].items():
         if theirs := sides[1].get(question):
             if len(ours) == len(theirs) == 1:
