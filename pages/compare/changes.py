@@ -20,7 +20,7 @@ from react_core.records.setups import Arm
 from react_core.services.lab import Lab
 from react_core.services.labels.blindness import note_seen
 from react_core.services.labels.failure_modes import LabelCounts, Scope, count_labels
-from react_core.services.labels.mode_changes import Band, Changes, changes_between, scopes_for
+from react_core.services.labels.mode_changes import Band, SetupChanges, changes_between, scopes_for
 from react_core.services.reports.change_tables import caution, change_table, conclusion, coverage, names_of
 from react_core.services.reports.mode_tables import sample_note, titled
 
@@ -39,12 +39,12 @@ def _labels_picker(lab: Lab, sides: Sequence[Arm]) -> Scope:
     return scopes[choice("Labels", "of", titles, clears=IN_FLOW, label_visibility="collapsed", width=300)]
 
 
-def _band_titles(changes: Changes) -> dict[str, str]:
+def _band_titles(changes: SetupChanges) -> dict[str, str]:
     bands = sorted(changes.bands.items(), key=lambda item: -len(item[1]))
     return {band_name(band): f"{band_title(changes, band)} ({len(runs):,})" for band, runs in bands}
 
 
-def _band_view(lab: Lab, counted: LabelCounts, changes: Changes, band: Band) -> None:
+def _band_view(lab: Lab, counted: LabelCounts, changes: SetupChanges, band: Band) -> None:
     with st.container(horizontal=True, vertical_alignment="center"):
         st.button("Charts", icon=":material/arrow_back:", on_click=set_address, kwargs=dict.fromkeys(IN_FLOW))
         choice("Band", "band", _band_titles(changes), clears=IN_GROUP, label_visibility="collapsed", width=420)
@@ -56,7 +56,7 @@ def _band_view(lab: Lab, counted: LabelCounts, changes: Changes, band: Band) -> 
         read_pair(lab, ids)
 
 
-def _charts(counted: LabelCounts, changes: Changes) -> None:
+def _charts(counted: LabelCounts, changes: SetupChanges) -> None:
     def pick(band: str | None) -> None:
         if band:
             set_address(**dict.fromkeys(IN_GROUP), band=band)

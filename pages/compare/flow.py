@@ -11,7 +11,7 @@ from react_core.analysis.mode_changes import Ending
 from react_core.analysis.paired import LEVEL
 from react_core.common.counts import count_of
 from react_core.records.label_set import Mode, unknown_mode
-from react_core.services.labels.mode_changes import Band, Changes
+from react_core.services.labels.mode_changes import Band, SetupChanges
 from react_core.services.reports.change_tables import names_of
 from react_core.services.reports.comparing import points, points_range
 from react_core.trace import stable_id
@@ -26,7 +26,7 @@ _FLOW, _LEAST_NODE, _GAP, _ROW, _TARGET = 320, 20, 6, 40, 12
 _STEPS = [step / 16 for step in range(17)]
 
 
-def _mode(changes: Changes, ending: Ending) -> Mode:
+def _mode(changes: SetupChanges, ending: Ending) -> Mode:
     return changes.modes.get(ending.label) or _UNLABELLED.get(ending.outcome) or unknown_mode(ending.label)
 
 
@@ -34,11 +34,11 @@ def band_name(band: Band) -> str:
     return stable_id(*band.first, *band.second)[:8]
 
 
-def band_title(changes: Changes, band: Band) -> str:
+def band_title(changes: SetupChanges, band: Band) -> str:
     return " → ".join(_mode(changes, ending).title for ending in band)
 
 
-def difference_figure(changes: Changes, width: int) -> go.Figure:
+def difference_figure(changes: SetupChanges, width: int) -> go.Figure:
     (first, second), tested = names_of(changes), changes.tested
     reach = 110 * max(abs(end) for each, _ in tested for end in each.interval)
     figure = go.Figure(layout={"showlegend": False, "margin": {"t": 84, "b": 44, "l": 0, "r": 8}})
@@ -72,7 +72,7 @@ def _targets(start: float, end: float, thickness: float) -> Iterator[tuple[float
         yield from ((x, y + thickness * (row + 0.5) / rows) for row in range(rows))
 
 
-def flow_figure(changes: Changes, width: int) -> go.Figure:
+def flow_figure(changes: SetupChanges, width: int) -> go.Figure:
     """A point's `customdata` is its band's name."""
     ranks = {name: rank for rank, name in enumerate([*changes.modes, ""])}
 

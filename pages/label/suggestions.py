@@ -92,10 +92,10 @@ def judge_view(lab: Lab, study: Study) -> None:
         _model(lab, study)
     with right:
         _rules(lab, study)
-        FAILURE_MODES.link(
-            "See the corrected shares",
-            {"of": f"study:{study.name}", "from": "people", "view": "estimates"},
-            icon="arrow_forward",
-        )
+    FAILURE_MODES.link(
+        "See the corrected shares",
+        {"of": f"study:{study.name}", "from": "people", "view": "estimates"},
+        icon="arrow_forward",
+    )
     stop_if_still_labelling(lab, scope.runs)
     judge_check(lab, scope)

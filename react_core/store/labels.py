@@ -62,6 +62,7 @@ def insert_label(connection: Connection, label: Label) -> bool:
     row = {name: plain(value) if isinstance(value, str) else value for name, value in row.items()}
     row |= {"annotator": register_annotator(connection, label.annotator), "current": True, "body": as_json(label)}
     row["note_words"] = words_to_find("\n".join(each.text for each in label.notes)) if label.notes else None
+    row["noted"] = bool(label.notes)
     statement = upsert(connection, _LABELS).on_conflict_do_nothing().returning(_LABELS.c.seq)
     if connection.execute(statement, row).scalar() is None:
         return False

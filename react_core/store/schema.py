@@ -138,9 +138,11 @@ labels = Table(
     Column("body", Text, nullable=False),
     # Null for a label with no note.
     Column("note_words", Text),
+    # Whether there are any, so that counting needs only the index.
+    Column("noted", Boolean, nullable=False, server_default=false()),
     Index("ix_labels_run", "run_id"),
     Index("ix_labels_noted", "run_id", sqlite_where=_NOTED, postgresql_where=_NOTED),
-    Index("ix_labels_study", "study", "annotator", "current", "adjudication", "skipped", "label", "run_id"),
+    Index("ix_labels_study", "study", "annotator", "current", "adjudication", "skipped", "label", "run_id", "noted"),
 )
 
 # `person` is `names.person_key` of the name, here and in `hints`. `labels.annotator` is always one of these names.

@@ -63,7 +63,7 @@ def marks_of(db: Database, study: str, annotator: str) -> dict[str, str]:
     mark = case(
         (labels.c.label.is_not(None), "labelled"),
         (labels.c.skipped, "skipped"),
-        (labels.c.note_words.is_not(None), "noted"),
+        (labels.c.noted, "noted"),
     )
     found = db.rows(select(labels.c.run_id, mark).where(*theirs, ~labels.c.adjudication))
     return {run_id: mark for run_id, mark in found if mark}
@@ -71,7 +71,7 @@ def marks_of(db: Database, study: str, annotator: str) -> dict[str, str]:
 
 def progress_by_annotator(db: Database, study: str) -> dict[str, AnnotatorProgress]:
     standing = (labels.c.study == plain(study), labels.c.current, ~labels.c.adjudication)
-    counts = (func.count(labels.c.label), func.count().filter(labels.c.skipped), func.count(labels.c.note_words))
+    counts = (func.count(labels.c.label), func.count().filter(labels.c.skipped), func.count().filter(labels.c.noted))
     statement = select(labels.c.annotator, *counts).where(*standing).group_by(labels.c.annotator)
     return {
         name: AnnotatorProgress(labelled=labelled, skipped=skipped, noted=noted)

@@ -59,6 +59,15 @@ def assert_holds(new, old, place=()):
         assert new == old, place
 
 
+def with_rounds_joined(diagnosis):
+    """A cell's two rounds of forks are now one list for each arm."""
+    for cell in diagnosis["cells"]:
+        rounds = [each for each in (cell.pop("screen"), cell.pop("fresh")) if each]
+        names = ("repair", "control", "placebo") if rounds else ()
+        cell["arms"] = {name: {"trials": [t for each in rounds for t in each[name]["trials"]]} for name in names}
+    return diagnosis
+
+
 def assert_exports_as_then(lab, release):
     then = list(map(json.loads, gzip.decompress((release / "runs.jsonl.gz").read_bytes()).splitlines()))
     assert {run["details"]["question"]["task"] for run in then} >= {"qa", "claim", "toolbox", "alfworld", "webshop"}
@@ -85,7 +94,8 @@ def test_the_database_opens_whole(release, home):
     runs = list(load_runs(lab.db, [row.id for row in each_run(lab.db, RunFilter(purpose=()))]))
     assert len([run_view(run) for run in runs]) == contents.runs
     for kind, name, body in rows(old, "SELECT kind, name, body FROM documents"):
-        assert_holds(known[kind].get(lab.db, name).model_dump(mode="json"), json.loads(body), (kind, name))
+        then = with_rounds_joined(json.loads(body)) if kind == "diagnosis" else json.loads(body)
+        assert_holds(known[kind].get(lab.db, name).model_dump(mode="json"), then, (kind, name))
     for run in (run for run in runs if run.batch == "batch"):
         assert find_reply(lab.db, request_of(run, 0, run.calls[0]).key(run.setup.model)), "it would be paid for again"
     assert not rows(home / "lab.db", "SELECT id FROM runs WHERE settings = '{}'")

@@ -105,14 +105,14 @@ class Correction:
     assisted: int
 
 
-class _Run(NamedTuple):
+class _JudgedRun(NamedTuple):
     id: str
     kind: Kind
     said: str | None
     assisted: bool
 
 
-def _runs(lab: Lab, scope: Scope, source: str) -> Iterator[_Run]:
+def _runs(lab: Lab, scope: Scope, source: str) -> Iterator[_JudgedRun]:
     """A study's runs keep the strata that drew them. Runs that came after the draw are left out."""
     study, place, read = scope.study, kind_maker(lab, scope), reader_of(source, scope.label_set)
     strata = study.strata if study else ()
@@ -137,10 +137,10 @@ def _runs(lab: Lab, scope: Scope, source: str) -> Iterator[_Run]:
         kind = place(row[7:], outcome, label if study else row.label, None, how, stratum=drawn.get(row.id))
         # What the rules find still tells runs apart where the set has no mode for it. No mode's id holds a space.
         said = read(row.said) or (f"sign {row.said}" if row.said else ABSTAINED)
-        yield _Run(row.id, kind, said if row.is_read else None, assisted)
+        yield _JudgedRun(row.id, kind, said if row.is_read else None, assisted)
 
 
-def _not_random(lab: Lab, scope: Scope, runs: Sequence[_Run]) -> list[str]:
+def _not_random(lab: Lab, scope: Scope, runs: Sequence[_JudgedRun]) -> list[str]:
     if all(run.kind.label for run in runs):
         return []
     if not scope.study:

@@ -6,11 +6,13 @@ from typing import Any, NamedTuple
 from react_core.common.errors import LabError, one_line
 from react_core.common.names import same_person
 from react_core.records.filters import RunFilter, RunRow
+from react_core.records.label_set import Mode, modes, shipped_modes
 from react_core.records.labels import TYPED_FIELDS, Label, Suggestion
 from react_core.records.set_revisions import LabelSet, default_set
 from react_core.records.studies import Study
 from react_core.services.lab import Lab
 from react_core.services.labels.judges import suggestions_under
+from react_core.services.labels.label_sets import adopt_modes
 from react_core.services.labels.suggesting import rule_suggestions
 from react_core.store.annotators import known_as
 from react_core.store.hints import hinted_runs, note_hints
@@ -54,10 +56,18 @@ def save_labels(lab: Lab, labels: Sequence[Label]) -> int:
         found = list_runs(lab.db, RunFilter(id=[label.run_id], purpose=()), limit=1)
         if not found:
             raise NoSuchRun(label.run_id)
+        if (study := studies.get(label.study)) and (wanted := _only_in_file(lab, label, study)):
+            studies[label.study] = adopt_modes(lab, study.name, wanted)
         check_label(lab, label, found[0], studies.get(label.study))
     labels = [_under(study, label) if (study := studies.get(label.study)) else label for label in labels]
     hinted = hinted_runs(lab.db, lab.user, [label.run_id for label in labels])
     return add_labels(lab.db, [_after_hint(lab, label) if label.run_id in hinted else label for label in labels])
+
+
+def _only_in_file(lab: Lab, label: Label, study: Study) -> list[Mode]:
+    """The label's modes that labels.toml has gained since the study began."""
+    unknown = [name for name in (label.label, *label.secondary) if name and name not in study.known]
+    return [modes()[name] for name in unknown if lab.role == "owner" and name in modes().keys() - shipped_modes()]
 
 
 def _under(study: Study, label: Label) -> Label:

@@ -41,7 +41,7 @@ def _typical(runs: Answers) -> tuple[str, Ending]:
 
 
 @dataclass(frozen=True)
-class Changes:
+class SetupChanges:
     sides: tuple[Arm, Arm]
     questions: list[tuple[Answers, Answers]]
     """Those that both sides ran."""
@@ -96,7 +96,7 @@ def _common(*sides: dict[str, dict[str, Answers]]) -> list[tuple[Answers, Answer
     return found
 
 
-def changes_between(lab: Lab, counted: LabelCounts, sides: Sequence[Arm]) -> list[Changes]:
+def changes_between(lab: Lab, counted: LabelCounts, sides: Sequence[Arm]) -> list[SetupChanges]:
     """Each pair with a question in common, in the order of the paired tests. Of more than two, those with labels."""
     lab.require_owner("compare people's labels")
     labels, scope = counted_labels(lab, counted), counted.scope
@@ -109,7 +109,7 @@ def changes_between(lab: Lab, counted: LabelCounts, sides: Sequence[Arm]) -> lis
             questions.setdefault(question, {}).setdefault(gold, []).append((run_id, ending))
             labelled |= {side} if ending.label else set()
     return [
-        Changes((one, other), common, counted.modes, drawn)
+        SetupChanges((one, other), common, counted.modes, drawn)
         for one, other in combinations(found, 2)
         if (len(found) == 2 or labelled & {one, other}) and (common := _common(found[one], found[other]))
     ]

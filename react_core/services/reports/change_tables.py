@@ -8,7 +8,7 @@ from react_core.common.counts import count_of
 from react_core.files.tables import Field, Row, Table, figure, percent
 from react_core.records.setups import Arm
 from react_core.services.labels.failure_modes import LabelCounts
-from react_core.services.labels.mode_changes import Changes
+from react_core.services.labels.mode_changes import SetupChanges
 from react_core.services.reports.arms import setup_cells
 from react_core.services.reports.comparing import p_value, points, points_range, side_names
 from react_core.services.reports.mode_tables import sample_note, titled
@@ -20,12 +20,12 @@ _METHOD = (
 )
 
 
-def names_of(changes: Changes) -> tuple[str, str]:
+def names_of(changes: SetupChanges) -> tuple[str, str]:
     names = side_names(changes.sides)
     return names[changes.sides[0]], names[changes.sides[1]]
 
 
-def conclusion(changes: Changes) -> str:
+def conclusion(changes: SetupChanges) -> str:
     first, second = names_of(changes)
 
     def clause(each: ModeChange) -> str:
@@ -42,7 +42,7 @@ def conclusion(changes: Changes) -> str:
     return " ".join([f"{count_of(len(clear), 'mode')} {verb} significantly {where}.", *map(clause, clear[:3])])
 
 
-def caution(changes: Changes) -> str:
+def caution(changes: SetupChanges) -> str:
     """Empty where the estimates rest on a random sample, or on every run."""
     if changes.drawn or not any(each.estimated for each, _ in changes.tested):
         return ""
@@ -52,7 +52,7 @@ def caution(changes: Changes) -> str:
     )
 
 
-def coverage(changes: Changes, names: Sequence[str]) -> str:
+def coverage(changes: SetupChanges, names: Sequence[str]) -> str:
     """How much is labelled, and which modes that leaves with no estimate."""
     parts = []
     for name, tally in zip(names, changes.tallies, strict=True):
@@ -68,7 +68,7 @@ def coverage(changes: Changes, names: Sequence[str]) -> str:
     return " ".join(said)
 
 
-def _record(changes: Changes, each: ModeChange, p_holm: float) -> Row:
+def _record(changes: SetupChanges, each: ModeChange, p_holm: float) -> Row:
     first, second = setup_cells(changes.sides).values()
     return {
         "first": first,
@@ -89,7 +89,7 @@ def _record(changes: Changes, each: ModeChange, p_holm: float) -> Row:
     }
 
 
-def change_table(counted: LabelCounts, pairs: Sequence[Changes]) -> Table:
+def change_table(counted: LabelCounts, pairs: Sequence[SetupChanges]) -> Table:
     pairs = [changes for changes in pairs if changes.tested]
     names: dict[Arm, str] = side_names(list(dict.fromkeys(side for changes in pairs for side in changes.sides)))
     records, rows, notes = [], [], [_METHOD]

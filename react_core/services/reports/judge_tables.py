@@ -25,7 +25,7 @@ from react_core.records.label_set import Mode
 from react_core.services.labels.failure_modes import Scope
 from react_core.services.labels.judge_checks import Correction, JudgeCheck
 from react_core.services.labels.judges import source_title
-from react_core.services.reports.mode_tables import group_cells, group_titles
+from react_core.services.reports.mode_tables import group_cells, group_titles, share_of
 
 
 def agreement_table(compared: Sequence[JudgeCheck]) -> Table:
@@ -186,7 +186,9 @@ def corrected_table(correction: Correction, key: str = "corrected") -> Table:
         notes.append("A label that could occur in a stratum with no labels gets only limits. Label some of its runs.")
     if correction.examples:
         notes.append(f"The judge's {count_of(correction.examples, 'example')} count only for themselves.")
-    return Table(key, f"Share of all runs, corrected with {correction.title}", fields, rows, notes, records)
+    return Table(
+        key, f"{share_of(correction.counted)}, corrected with {correction.title}", fields, rows, notes, records
+    )
 
 
 def corrected_chart(correction: Correction) -> Chart:
@@ -200,5 +202,5 @@ def corrected_chart(correction: Correction) -> Chart:
         for each in correction.shares
         for share, interval in [each.found.corrected]
     ]
-    title = f"Share of all runs, corrected with {correction.title}"
+    title = f"{share_of(correction.counted)}, corrected with {correction.title}"
     return Chart(title, "Corrected share of all runs", bars, "the judge alone")

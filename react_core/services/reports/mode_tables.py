@@ -1,7 +1,7 @@
 """The failure modes as tables and charts, for the page and the report alike."""
 
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 from react_core.analysis.failure_modes import GROUPINGS, Estimate, Share, beside_paper, estimates, fault_turns, shares
@@ -12,6 +12,7 @@ from react_core.files.tables import MISSING, Bar, Chart, Field, Row, Table, figu
 from react_core.records.filters import METADATA, metadata_title
 from react_core.services.labels.failure_modes import LabelCounts
 from react_core.services.labels.judges import source_title
+from react_core.services.labels.studies import filter_in_words
 from react_core.services.reports.comparing import side_names
 from react_core.styles.catalog import style_title
 
@@ -54,6 +55,12 @@ def titled(counted: LabelCounts, title: str) -> str:
     if counted.scope.model_labelled:
         return f"{title}, model-labelled"
     return f"{title}, as suggested by {source_title(counted.source)}" if counted.source else title
+
+
+def share_of(counted: LabelCounts) -> str:
+    """Names what a study's estimates are shares of, since its filter may have left runs out."""
+    within = filter_in_words(study) if (study := counted.scope.study) else ""
+    return f"Share of the filter's runs ({within})" if within else "Share of all runs"
 
 
 def sample_note(counted: LabelCounts) -> str:
@@ -178,7 +185,7 @@ def estimate_table(counted: LabelCounts) -> Table:
         notes.append("Skipped, tied and unlabelled runs are taken to be like the labelled runs of their stratum.")
     if counted.scope.model_labelled:
         notes.append(sample_note(counted))
-    return Table("estimates", titled(counted, "Share of all runs, reweighted"), fields, rows, notes)
+    return Table("estimates", titled(counted, f"{share_of(counted)}, reweighted"), fields, rows, notes)
 
 
 def estimate_chart(counted: LabelCounts) -> Chart:
@@ -190,7 +197,7 @@ def estimate_chart(counted: LabelCounts) -> Chart:
         )
         for each in study_estimates(counted)
     ]
-    return Chart(titled(counted, "Share of all runs, reweighted"), "Estimated share of all runs", bars)
+    return Chart(titled(counted, f"{share_of(counted)}, reweighted"), "Estimated share of all runs", bars)
 
 
 def strata_table(counted: LabelCounts) -> Table:
@@ -221,6 +228,18 @@ def settling_table(counted: LabelCounts) -> Table:
     rows = [{"how": how, "runs": counts[how]} for how in ways if counts[how] or how in stated]
     fields = [Field("how", "State", lambda how: ways[how].capitalize()), figure("runs", "Runs")]
     return Table("settled", "How the labels were settled", fields, rows)
+
+
+def review_table(waiting: Mapping[str, Counter[str | None]]) -> Table:
+    """`waiting` is by study and annotator, where None stands for rulings."""
+    rows = [
+        {"study": study, "annotator": name, "runs": runs}
+        for study, counts in waiting.items()
+        for name, runs in counts.most_common()
+    ]
+    fields = [Field("study", "Study"), Field("annotator", "Annotator", lambda name: name or "Rulings")]
+    notes = ["These were labelled before a split or a new definition, and count as they were labelled."]
+    return Table("to_review", "Runs to look at again", [*fields, figure("runs", "Runs")], rows, notes)
 
 
 def turn_table(counted: LabelCounts, by: str = "") -> Table:

@@ -12,6 +12,7 @@ from react_core.services.labels.agreement import ballots
 from react_core.services.labels.failure_modes import LabelCounts, Scope, count_labels, count_suggested
 from react_core.services.labels.judge_checks import comparisons, correct, correcting_sources
 from react_core.services.labels.judges import sources_for
+from react_core.services.labels.label_sets import waiting_reviews
 from react_core.services.labels.mode_changes import changes_between
 from react_core.services.labels.model_labels import model_labelled
 from react_core.services.reports import effort_tables, judge_tables, mode_tables, score_tables
@@ -65,6 +66,7 @@ def _labels(lab: Lab, scope: Scope) -> Section:
     found = [
         *(mode_tables.share_table(counted), beside, mode_tables.estimate_table(counted), _changes(lab, counted)),
         *(mode_tables.strata_table(counted), mode_tables.turn_table(counted), mode_tables.settling_table(counted)),
+        mode_tables.review_table(waiting_reviews(lab, scope.study, scope.batches)),
     ]
     charts = [mode_tables.default_chart(counted), mode_tables.estimate_chart(counted)]
     return Section("Labels", found, charts, "No run has a label yet.")
