@@ -7,6 +7,7 @@ from react_core.common.paths import SHIPPED
 
 
 def main() -> None:
+    # not translated
     st.set_page_config(page_title="ReAct Lab", page_icon=str(SHIPPED / "pages/navigation/icon.svg"), layout="wide")
     st.logo(str(SHIPPED / "pages/navigation/logo.svg"), size="large")
     from pages.navigation.menu import navigate  # Here, so that the server listens before the libraries load.

@@ -7,6 +7,7 @@ from typing import Any
 from react_core.common.errors import LabError, one_line
 from react_core.common.progress import SILENT, Watcher, watched_by
 from react_core.common.prompt_templates import say, table_of
+from react_core.common.remarks import remark
 from react_core.envs.base import Effect, Environment
 from react_core.envs.registry import switchable_tools
 from react_core.envs.toolbox.own_tools import offering_own_tools
@@ -182,8 +183,7 @@ def append(run: Run, step: Step, ending: Effect | None = None) -> Run:
     if step.phase in CLOSED_BOOK and not run.log:
         votes = tally((sample.answer for sample in step.samples), run.question.scorer)
         if may_hand_over and not votes.confident:
-            share = f"{votes.winning_votes} of {votes.samples} votes"
-            return run.but(handover=f"The leading answer had {share}, fewer than half, so ReAct takes over.")
+            return run.but(handover=remark("weak_vote", votes=votes.winning_votes, samples=votes.samples))
         return run.but(status="no_answer" if step.answer is None else "finished", answer=step.answer)
     if ending:
         return run.but(status="finished", answer=ending.answer, reward=ending.reward, requirements=ending.requirements)
@@ -191,5 +191,5 @@ def append(run: Run, step: Step, ending: Effect | None = None) -> Run:
     if turns < turn_limit(run):
         return run
     if may_hand_over:
-        return run.but(handover=f"ReAct had no answer after {turns} turns, so CoT-SC takes over.")
+        return run.but(handover=remark("out_of_turns", turns=turns))
     return run.but(status="limit", reward=unearned)

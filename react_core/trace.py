@@ -20,6 +20,7 @@ from pydantic import (
 from pydantic_core import from_json
 
 from react_core.common.plain_values import plain_values
+from react_core.common.remarks import RemarkOrText
 from react_core.common.run_json import as_fields, as_line, version_problem
 from react_core.scoring.answer_match import as_typed
 from react_core.scoring.scorers import ANSWER_MATCH, EXACT_MATCH, PAPER_DATASETS, Scorer
@@ -177,7 +178,7 @@ class Reply(Record):
     seconds: float = 0.0
     sent: dict[str, Any] = Field(default_factory=dict)
     """The settings that really went to the model."""
-    notes: tuple[str, ...] = ()
+    notes: tuple[RemarkOrText, ...] = ()
     """Such as a setting that could not be sent."""
     tool_uses: tuple[ToolUse, ...] = ()
     thinking: tuple[dict[str, Any], ...] = ()
@@ -441,7 +442,7 @@ class Run(Record):
     source_id: str = ""
     """What that log calls it. Its trial there is `setup.repeat`."""
     requirements: tuple[Requirement, ...] = ()
-    handover: str | None = None
+    handover: RemarkOrText | None = None
     """Why a hybrid moved to its second style."""
     outage: str | None = None
     asking: str | None = None

@@ -7,6 +7,7 @@ from urllib.parse import urlencode
 
 import streamlit as st
 
+from react_core.common.language import NP_, pgettext
 from react_core.trace import Record
 
 Name = TypeVar("Name", bound=str)
@@ -22,6 +23,10 @@ class AppPage(Record, Generic[Name]):
     @cached_property
     def parameters(self) -> tuple[str, ...]:
         return get_args(get_args(type(self).model_fields["reads"].annotation)[0])
+
+    @property
+    def shown_title(self) -> str:
+        return pgettext("page", self.title)
 
     @property
     def script(self) -> str:
@@ -50,28 +55,32 @@ _Setup = Literal["dataset", "q", "text", "gold", "prompt", "turns", "samples", "
 _Paired = Literal["batch", "sides", "pair", "cell", "of", "band", "at", "forks"]
 _Plan = Literal["dataset", "preset", "styles", "prompts", "models", "n", "seed", "repeats", "samples", "concurrency"]
 
-STEP = AppPage[Literal["run", "style", _Setup]](path="step", title="Step", folder="step")
-COMPARE = AppPage[Literal["view", "runs", "styles", _Setup, _Paired]](path="compare", title="Compare", folder="compare")
+STEP = AppPage[Literal["run", "style", _Setup]](path="step", title=NP_("page", "Step"), folder="step")
+COMPARE = AppPage[Literal["view", "runs", "styles", _Setup, _Paired]](
+    path="compare", title=NP_("page", "Compare"), folder="compare"
+)
 EXPERIMENTS = AppPage[Literal["batch", "result", "on", "by", "cost", _Plan]](
-    path="experiments", title="Experiments", folder="experiments"
+    path="experiments", title=NP_("page", "Experiments"), folder="experiments"
 )
 LABEL = AppPage[Literal["study", "view", "review", "batch", "new", "judge", "cell", "page"]](
-    path="label", title="Label", folder="label"
+    path="label", title=NP_("page", "Label"), folder="label"
 )
 FAILURE_MODES = AppPage[Literal["of", "from", "view", "by", "bar", "page", "judge"]](
-    path="failure-modes", title="Failure modes", folder="failure_modes"
+    path="failure-modes", title=NP_("page", "Failure modes"), folder="failure_modes"
 )
 AGREEMENT = AppPage[Literal["of", "view", "pair", "cell", "run", "page", "judge"]](
-    path="agreement", title="Agreement", folder="agreement"
+    path="agreement", title=NP_("page", "Agreement"), folder="agreement"
 )
-DIAGNOSE = AppPage[Literal["run", "diagnosis", "batch"]](path="diagnose", title="Diagnose", folder="diagnose")
+DIAGNOSE = AppPage[Literal["run", "diagnosis", "batch"]](
+    path="diagnose", title=NP_("page", "Diagnose"), folder="diagnose"
+)
 LESSONS = AppPage[Literal["lesson", "part", "run", "run2", "run3", "run4"]](
-    path="lessons", title="Lessons", folder="lessons"
+    path="lessons", title=NP_("page", "Lessons"), folder="lessons"
 )
-ROOM = AppPage[Literal["view", "show", "vote", "run", "page"]](path="room", title="Room", folder="room")
+ROOM = AppPage[Literal["view", "show", "vote", "run", "page"]](path="room", title=NP_("page", "Room"), folder="room")
 LIBRARY = AppPage[Literal["batch", "find", "style", "model", "outcome", "label", "where", "page"]](
-    path="library", title="Library", folder="library"
+    path="library", title=NP_("page", "Library"), folder="library"
 )
-IMPORT = AppPage[Literal["what"]](path="import", title="Import", folder="importing")
+IMPORT = AppPage[Literal["what"]](path="import", title=NP_("page", "Import"), folder="importing")
 
 PAGES = (STEP, COMPARE, EXPERIMENTS, LABEL, FAILURE_MODES, AGREEMENT, DIAGNOSE, LESSONS, ROOM, LIBRARY, IMPORT)

@@ -23,6 +23,7 @@ def _loader(name: str) -> str:
         imported += [each for each in modules() if f'from "../{each}"' in modules()[path]]
         wanted += [each for each in imported if each not in wanted]
     urls = json.dumps([f"{modules_path()}/{path}" for path in wanted])
+    # not translated
     return (
         # The messages come first, so that a module's constants can be translated.
         f'await (await import(new URL("{modules_path()}/shared/language.js", location.href).href)).ready;\n'

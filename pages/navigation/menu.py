@@ -10,11 +10,13 @@ from pages.components import links
 from pages.components.address import current_address
 from pages.components.follow.view import follow_host
 from pages.components.history.view import EndOfPage, sync_history
+from pages.components.language.view import language_switch
 from pages.components.links import STEP, AppPage
 from pages.components.model_download.view import show_model_downloads
 from pages.components.session import reported, visitor
 from pages.navigation.admission import in_turn
 from pages.navigation.join_screen import join_screen
+from react_core.common.language import NP_, _, pgettext
 from react_core.services.lab import Lab
 from react_core.services.workshop.access import in_workshop
 from react_core.services.workshop.limits import revealed_studies
@@ -45,23 +47,26 @@ class MenuItem:
         page, home = self.page, self.page is STEP
         visibility: Literal["visible", "hidden"] = "visible" if lab and self.is_listed(lab) else "hidden"
         path = "home" if home else page.path
-        return st.Page(page.script, title=page.title, url_path=path, default=home, visibility=visibility)
+        return st.Page(page.script, title=page.shown_title, url_path=path, default=home, visibility=visibility)
 
 
 MENU = {
     "": [MenuItem(links.LIBRARY, open_to="all"), MenuItem(links.IMPORT, listed="never")],
-    "Running": [
+    NP_("menu", "Running"): [
         MenuItem(links.STEP, open_to="all"),
         MenuItem(links.COMPARE, open_to="all"),
         MenuItem(links.EXPERIMENTS),
     ],
-    "Labelling": [
+    NP_("menu", "Labelling"): [
         MenuItem(links.LABEL, open_to="all"),
-        MenuItem(links.FAILURE_MODES, open_to="all once revealed"),
+        MenuItem(links.FAILURE_MODES, open_to="all once revealed"),  # not translated
         MenuItem(links.AGREEMENT),
         MenuItem(links.DIAGNOSE, open_to="all"),
     ],
-    "Teaching": [MenuItem(links.LESSONS, open_to="all"), MenuItem(links.ROOM, open_to="all", listed="in a workshop")],
+    NP_("menu", "Teaching"): [
+        MenuItem(links.LESSONS, open_to="all"),
+        MenuItem(links.ROOM, open_to="all", listed="in a workshop"),  # not translated
+    ],
 }
 
 
@@ -72,13 +77,16 @@ def navigate() -> None:
     lab = visitor()
     groups = {title: [item.registered(lab) for item in items] for title, items in MENU.items()}
     # Streamlit serves the home page at the root alone. Last, since a link goes to the first page with its script.
-    groups["Teaching"].append(st.Page(STEP.script, title=STEP.title, url_path=STEP.path, visibility="hidden"))
-    page = st.navigation(groups, position="top" if lab else "hidden")
+    # not translated
+    groups["Teaching"].append(st.Page(STEP.script, title=STEP.shown_title, url_path=STEP.path, visibility="hidden"))
+    shown = {pgettext("menu", title): pages for title, pages in groups.items()}
+    page = st.navigation(shown, position="top" if lab else "hidden")
+    st.html(_STYLE)
+    language_switch()
     if lab is None:
         return join_screen()
     item = next(item for items in MENU.values() for item in items if item.page.path == (page.url_path or STEP.path))
     current_address(item.page)
-    st.html(_STYLE)
     last = st.container(key="unseen-history")
     if in_workshop(lab.db):
         follow_host(lab)
@@ -87,9 +95,9 @@ def navigate() -> None:
         with reported(), suppress(EndOfPage):
             page.run()
     else:
-        st.title(item.page.title, anchor=False)
-        later = " until they reveal the room's labels" * (item.open_to != "host")
-        st.info(f"This page is the host's{later}.")
-        STEP.link("Go to Step", icon="arrow_forward")
+        st.title(item.page.shown_title, anchor=False)
+        for_now = _("This page is the host's until they reveal the room's labels.")
+        st.info(_("This page is the host's.") if item.open_to == "host" else for_now)
+        STEP.link(_("Go to Step"), icon="arrow_forward")
     with last:
         return sync_history(page.url_path)

@@ -21,7 +21,9 @@ _MADE_FILE = re.compile(r"(?<!/static)/media/")
 
 
 def _cookie(visit: HTTPConnection, ticket: str) -> str:
+    # not translated
     secure = "; Secure" * (visit.url.scheme == "https")
+    # not translated
     return f"{TICKET_COOKIE}={ticket}; Max-Age={_TICKET_SECONDS}; Path=/; HttpOnly; SameSite=Lax{secure}"
 
 

@@ -3,6 +3,8 @@
 Nothing slow may be imported at the top of this file, or of app.py.
 """
 
+# not translated: the whole file, which speaks to the terminal.
+
 import asyncio
 import gc
 import os

@@ -10,6 +10,7 @@ from pages.components.question_picker import point_address_at, question_picker
 from pages.components.run_view.view import Column, show_runs
 from pages.components.session import current_lab
 from pages.components.setup_picker import point_address_at_setup, setup_picker, style_picker
+from react_core.common.language import _
 from react_core.datasets.catalog import DatasetInfo
 from react_core.files.packs import is_fetched
 from react_core.services.lessons.lesson_progress import is_newcomer
@@ -26,7 +27,7 @@ if stored:
     point_address_at_setup(stored.setup)
 elif parameters("run"):
     replace_address(run=None)
-    st.warning("That run is not in this lab. It may have been deleted.")
+    st.warning(_("That run is not in this lab. It may have been deleted."))
 
 with st.container(horizontal=True, vertical_alignment="center"):
     picked = question_picker(CLEARS)
@@ -36,7 +37,7 @@ with st.container(horizontal=True, vertical_alignment="center"):
         setup = setup_picker(lab, question, Setup(model=model_picker(lab, person=True), style=style), CLEARS)
 
 if question is None:
-    st.info("Type a question above. Add its gold answer if you want the run scored.")
+    st.info(_("Type a question above. Add its gold answer if you want the run scored."))
 elif isinstance(question, DatasetInfo):
     offer_pack(lab, question.pack or "")
 elif setup.prompt == "paper" and not stored and not is_fetched("paper-prompts"):
@@ -44,4 +45,4 @@ elif setup.prompt == "paper" and not stored and not is_fetched("paper-prompts"):
 else:
     show_runs([Column("run", ModelAndWiki(setup.model, setup.wiki), draft=(question, setup))])
     if not stored and is_newcomer(lab):
-        LESSONS.link("New to ReAct? :primary[**Start with lesson 1**]", {"lesson": "1-loop"}, icon="school")
+        LESSONS.link(_("New to ReAct? :primary[**Start with lesson 1**]"), {"lesson": "1-loop"}, icon="school")

@@ -1,4 +1,4 @@
-"""Counts, as people read them."""
+"""Counts in English, for the command line. Anything that a page may show takes `ngettext`."""
 
 
 def count_of(number: int, noun: str) -> str:

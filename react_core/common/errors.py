@@ -2,6 +2,8 @@
 
 import re
 
+from react_core.common.language import _
+
 
 class LabError(Exception):
     """Bad input, or something that the user has to put right."""
@@ -56,5 +58,6 @@ def explain(error: BaseException) -> str | None:
         return str(error)
     if isinstance(error, OSError):
         place = f" ({error.filename})" if error.filename else ""
-        return f"{error.strerror or one_line(error)}{place}. Check the path, its permissions and the free disk space."
+        cause = f"{error.strerror or one_line(error)}{place}"
+        return _("{cause}. Check the path, its permissions and the free disk space.", cause=cause)
     return None

@@ -75,6 +75,11 @@ def N_(message: str, /) -> str:
     return message
 
 
+def NP_(context: str, message: str, /) -> str:
+    """As `N_`, for `pgettext`."""
+    return message
+
+
 def english(message: str, /, **values: object) -> str:
     """Prose to store. It is the same whoever acts, and `reworded` translates it for whoever reads."""
     return message.format_map(values) if values else message

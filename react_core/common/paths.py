@@ -10,6 +10,7 @@ from pathlib import Path
 from platformdirs import user_data_path
 
 from react_core.common.errors import LabError
+from react_core.common.language import _
 
 _PACKAGE = Path(__file__).resolve().parents[1]
 # A wheel carries the top-level folders inside the package; a checkout has them beside it.
@@ -28,7 +29,11 @@ def make_folder(folder: Path) -> Path:
         folder.mkdir(parents=True, exist_ok=True)
     except OSError as error:
         raise LabError(
-            f"Cannot create {folder}: {error.strerror}. Set REACT_LAB_HOME to a folder that you can write to."
+            _(
+                "Cannot create {folder}: {cause}. Set REACT_LAB_HOME to a folder that you can write to.",
+                folder=folder,
+                cause=error.strerror,
+            )
         ) from error
     return folder
 
@@ -37,7 +42,9 @@ def make_folder(folder: Path) -> Path:
 def atomically(target: Path) -> Iterator[Path]:
     """Yields a path to write a file or folder at. It takes the place of `target` only once it is whole."""
     if not target.parent.is_dir():
-        raise LabError(f"The folder {target.parent} does not exist. Create it, or choose another place.")
+        raise LabError(
+            _("The folder {folder} does not exist. Create it, or choose another place.", folder=target.parent)
+        )
     scratch = Path(tempfile.mkdtemp(prefix=".partial-", dir=target.parent))
     try:
         yield scratch / target.name

@@ -5,6 +5,8 @@ from contextlib import contextmanager
 from contextvars import ContextVar
 from math import ceil
 
+from react_core.common.language import _
+
 
 class Watcher:
     """Hears how slow work is going. This one ignores it."""
@@ -17,7 +19,7 @@ class Watcher:
 
     def on_wait(self, reason: str, seconds: float) -> None:
         """A service's limit holds the work up for so much longer. 0 ends the wait."""
-        self.on_note(f"Waiting {ceil(seconds)} s. {reason}" if seconds else "")
+        self.on_note(_("Waiting {n} s. {our_reason}", n=ceil(seconds), our_reason=reason) if seconds else "")
 
     def check(self) -> None:
         """Raises Cancelled if the user has asked to stop."""

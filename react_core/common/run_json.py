@@ -3,6 +3,7 @@
 from typing import Any
 
 from react_core.common.errors import one_line
+from react_core.common.language import _
 
 FORMAT_VERSION = 2
 Json = dict[str, Any]
@@ -14,9 +15,10 @@ _OF_LOG = ("system", "tools", "metadata")
 def version_problem(line: Json) -> str | None:
     if (version := line.get("format_version")) in range(1, FORMAT_VERSION + 1):
         return None
-    return (
-        f"This export has format version {one_line(version, 20)}, and this release reads 1 to {FORMAT_VERSION}. "
-        "Upgrade ReAct Lab."
+    return _(
+        "This export has format version {version}, and this release reads 1 to {newest}. Upgrade ReAct Lab.",
+        version=one_line(version, 20),
+        newest=FORMAT_VERSION,
     )
 
 

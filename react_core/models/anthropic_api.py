@@ -5,6 +5,7 @@ import re
 
 from react_core.common.errors import Outage
 from react_core.common.prompt_templates import say
+from react_core.common.remarks import remark
 from react_core.models.base import Exchange, Request
 from react_core.models.draft import PartialReply
 from react_core.models.faults import Service
@@ -108,13 +109,13 @@ def _end(draft: PartialReply, reason: str, details: Json) -> None:
         draft.refuse(details.get("category"))
         draft.tool_uses.clear()
     elif reason == "schema_enforcement_failed":
-        draft.notes.append("The model's tool calls did not fit their schema, and were left out.")
+        draft.notes.append(remark("calls_unfit"))
         draft.tool_uses.clear()
     elif reason == "model_context_window_exceeded":
-        draft.notes.append("The model's context window is full.")
+        draft.notes.append(remark("context_full"))
     if draft.tool_uses and not draft.text.strip() and (prose := _prose_in(list(draft.thinking.values()))):
         draft.text = prose
-        draft.notes.append("The model wrote nothing beside its tool call, so the thought is from its thinking block.")
+        draft.notes.append(remark("thought_from_thinking"))
 
 
 def _read(draft: PartialReply, event: Json) -> None:

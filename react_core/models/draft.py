@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
+from react_core.common.remarks import Remark, remark
 from react_core.common.storable import LARGEST_COUNT
 from react_core.models.faults import HIDDEN
 from react_core.models.keys import PLACEHOLDER
@@ -39,7 +40,7 @@ class PartialReply:
     input_tokens: int | None = None
     output_tokens: int | None = None
     cached_tokens: int = 0
-    notes: list[str] = field(default_factory=list)
+    notes: list[Remark] = field(default_factory=list)
     tool_uses: dict[object, Json] = field(default_factory=dict)
     thinking: dict[object, Json] = field(default_factory=dict)
     refusing: bool = False
@@ -47,7 +48,7 @@ class PartialReply:
 
     def refuse(self, category: object = None) -> None:
         self.ending, self.refusal_category = "refusal", str(category or "")
-        self.notes.append(f"The model refused{f' (category: {category})' if category else ''}.")
+        self.notes.append(remark("refused_as", category=self.refusal_category) if category else remark("refused"))
 
     def so_far(self, key: str) -> str:
         """The text, short of any key that has begun to arrive."""
@@ -57,15 +58,16 @@ class PartialReply:
 
     def reply(self, key: str) -> Reply:
         fields = {
-            **{name: getattr(self, name) for name in ("text", "ending", "notes", "refusal_category")},
+            **{name: getattr(self, name) for name in ("text", "ending", "refusal_category")},
             **{name: getattr(self, name) for name in ("input_tokens", "output_tokens", "cached_tokens")},
             "tool_uses": list(self.tool_uses.values()),
             "thinking": [block for key, block in self.thinking.items() if self.tool_uses or key != "text"],
         }
-        reply = Reply.model_validate(_clean(fields, key))
+        remarks = [remark(each.kind, **_clean(each.values, key)) for each in self.notes]
+        reply = Reply.model_validate(_clean(fields, key) | {"notes": remarks})
         counts = (reply.input_tokens, reply.output_tokens, reply.cached_tokens)
         if all(0 <= (count or 0) <= LARGEST_COUNT for count in counts):
             return reply
         # The text has been paid for, so it is kept.
-        notes = (*reply.notes, "The server's token counts made no sense, and are left out.")
+        notes = (*reply.notes, remark("counts_unusable"))
         return reply.but(input_tokens=None, output_tokens=None, cached_tokens=0, notes=notes)

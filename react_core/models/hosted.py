@@ -10,6 +10,7 @@ from dataclasses import dataclass, field
 from react_core.common.errors import Outage, RunOutage
 from react_core.common.progress import SILENT, Watcher
 from react_core.common.prompt_templates import say
+from react_core.common.remarks import remark
 from react_core.models.base import Exchange, Request, ToolSpec
 from react_core.models.draft import PartialReply
 from react_core.models.faults import Service
@@ -83,16 +84,16 @@ def reminder_of(exchange: Exchange) -> str:
 def _unsent(request: Request, sent: Json) -> tuple[str, ...]:
     notes = []
     if "temperature" not in sent:
-        notes.append(f"The temperature {request.temperature:g} could not be sent, so the model used its own.")
+        notes.append(remark("temperature_unsent", temperature=request.temperature))
     if request.stop and not sent.keys() & {"stop", "stop_sequences"}:
-        notes.append("The stop sequences could not be sent, so the reply is cut after it arrives.")
+        notes.append(remark("stop_unsent"))
     return tuple(notes)
 
 
 def _with_cost_of(earlier: Reply, reply: Reply) -> Reply:
     counts = ("input_tokens", "output_tokens", "cached_tokens")
     totals = {n: getattr(reply, n) + (getattr(earlier, n) or 0) for n in counts if getattr(reply, n) is not None}
-    note = "Thinking, the token limit or a stop sequence spoiled a first reply. Both calls are counted."
+    note = remark("asked_twice")
     return reply.but(notes=(*reply.notes, note), **totals)
 
 
@@ -116,7 +117,7 @@ def _stream(service: Service, call: ApiCall, stop: tuple[str, ...], watcher: Wat
         if draft.ending is None and said(draft.text, stop) == said(draft.text, ()):
             raise
         draft.ending = draft.ending or "stop"
-        draft.notes.append("The stream failed after the turn was whole, so the token counts may be missing.")
+        draft.notes.append(remark("stream_failed"))
     return draft
 
 
@@ -217,6 +218,6 @@ class HostedModel(ABC):
         _check_usable(reply, request, service)
         notes = _unsent(request, reply.sent) + reply.notes
         if REPLAY in lacks:
-            notes += ("The model's earlier thinking was rejected, so the history went without it.",)
+            notes += (remark("thinking_rejected"),)
         reply = reply.but(notes=notes, seconds=time.monotonic() - began)
         return _with_cost_of(wasted, reply) if wasted else reply

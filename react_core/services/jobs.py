@@ -26,6 +26,7 @@ from react_core.store.leases import leases_on
 _LOG = logging.getLogger(__name__)
 _BEAT = 1.0
 
+# not translated
 HANDLERS = {
     "run": "react_core.services.runs.stepping:run_on",
     "batch": "react_core.services.batches.experiments:work_on",

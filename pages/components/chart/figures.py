@@ -2,7 +2,6 @@
 
 import html
 import re
-import textwrap
 from collections.abc import Callable, Sequence
 from functools import partial
 from math import ceil
@@ -12,8 +11,10 @@ import plotly.graph_objects as go
 import streamlit as st
 from plotly.subplots import make_subplots
 
+from pages.components.chart.text import lines_of, width_of
 from pages.components.chart.view import save_buttons
 from pages.components.width.view import known_width, measure_width
+from react_core.common.language import _
 from react_core.files.tables import Bar, Chart, percent, percent_range
 
 # These read on a light and on a dark page.
@@ -41,8 +42,8 @@ def file_stem(title: str) -> str:
 
 
 def wrapped(text: object, across: int, lines: int = 2) -> str:
-    """As `chart_text`, in lines of at most `across` characters. Plotly wraps nothing itself."""
-    return "<br>".join(map(chart_text, textwrap.wrap(str(text), across, max_lines=lines, placeholder="…")))
+    """As `chart_text`, in lines of at most `across` letters. Plotly wraps nothing itself."""
+    return "<br>".join(map(chart_text, lines_of(str(text), across, lines)))
 
 
 def _fit(figure: go.Figure, title: str, subtitle: str, width: int) -> None:
@@ -115,8 +116,9 @@ def _rows(bars: Sequence[Bar]) -> dict[tuple[str, str | None], int]:
 def _hover(bar: Bar, reference: str) -> str:
     lines = [" · ".join(filter(None, (bar.name, bar.panel, bar.band))), bar.text]
     lines += [f"{percent(bar.share)}"] if bar.share is not None and percent(bar.share) != bar.text else []
-    lines += [f"95% interval {percent_range(bar.interval)}"] if bar.interval else []
-    lines += [f"{bar.reference:.0%} for {reference}"] if bar.reference is not None else []
+    lines += [_("95% interval {range}", range=percent_range(bar.interval))] if bar.interval else []
+    if bar.reference is not None:
+        lines.append(_("{share:.0%} for {reference}", share=bar.reference, reference=reference))
     return "<br>".join(map(chart_text, lines))
 
 
@@ -136,7 +138,7 @@ def _panel(chart: Chart, panel: str, picked: int | None) -> list[Any]:
         filled.update(marker_pattern=HATCHED)
     spans = [bar.interval or (None, None) for bar in bars]
     lines = go.Scatter(x=[x for span in spans for x in (*span, None)], mode="lines+markers", **inert)
-    lines.update(y=[row + 0.25 for row in y for _ in range(3)], line={"color": INK, "width": 1.5})
+    lines.update(y=[row + 0.25 for row in y for _point in range(3)], line={"color": INK, "width": 1.5})
     lines.update(marker={"symbol": "line-ns-open", "size": 5, "color": INK})
     rings = go.Scatter(x=[bar.reference for bar in bars], mode="markers", cliponaxis=False, **inert)
     rings.update(
@@ -144,6 +146,7 @@ def _panel(chart: Chart, panel: str, picked: int | None) -> list[Any]:
         marker={"symbol": "diamond", "size": 10, "color": "#FFFFFF", "line": {"color": "#1D2230", "width": 2}},
     )
     counts = go.Scatter(x=[1.02] * len(y), text=[chart_text(bar.text) for bar in bars], mode="text", **inert)
+    # not translated
     counts.update(textposition="middle right", cliponaxis=False, unselected_textfont_color=INK, textfont_color=INK)
     return [track, filled, lines, rings, counts]
 
@@ -152,8 +155,8 @@ def bar_figure(chart: Chart, picked: int | None, width: int) -> go.Figure:
     """Shares with their intervals, a panel for each group. A bar's `customdata` is its place in `chart.bars`."""
     panels, rows = list(dict.fromkeys(bar.panel for bar in chart.bars)), _rows(chart.bars)
     letters = 18 if width < NARROW else 30
-    room = width - 7 * min(letters, max(len(name or band) for band, name in rows))
-    counts = 12 + 7 * max(len(bar.text) for bar in chart.bars)
+    room = width - 7 * min(letters, max(width_of(name or band) for band, name in rows))
+    counts = 12 + 7 * max(width_of(bar.text) for bar in chart.bars)
     down = ceil(len(panels) / min(max(room // (counts + 130), 1), _PANELS_ACROSS))
     across = ceil(len(panels) / down)
     height = down * len(rows) * _ROW + (down - 1) * _GAP
@@ -177,6 +180,7 @@ def show_chart(
 ) -> None:
     """`picked` and what `on_click` gets are places in `chart.bars`."""
     if chart.bars:
-        lines = " Lines: 95% intervals." if any(bar.interval for bar in chart.bars) else ""
-        subtitle = f"{chart.axis}.{lines}" + (f" ◇ {chart.reference}." if chart.reference else "")
+        parts = [chart.axis, _("Lines: 95% intervals")] if any(bar.interval for bar in chart.bars) else [chart.axis]
+        parts += [f"◇ {chart.reference}"] if chart.reference else []
+        subtitle = " ".join(_("{sentence}.", sentence=part) for part in parts)
         show_figure(partial(bar_figure, chart, picked), key, chart.title, subtitle=subtitle, on_click=on_click)

@@ -17,6 +17,7 @@ from pages.components.run_view.records import (
 )
 from pages.components.run_view.related_runs import parting_of, turns_in_common
 from pages.components.trace.view import label_view, modes_view, run_view, turn_name
+from react_core.common.language import reworded
 from react_core.envs.logged import log_of
 from react_core.envs.registry import own_wikis
 from react_core.envs.scene import choices_in
@@ -115,7 +116,7 @@ def _column_view(
         run=run_view(run, whole),
         states=states | (current_states(lab, [download.topic]) if download and download.topic else {}),
         job_topic=_job_topic(run.id),
-        outage=run.outage,
+        outage=run.outage and reworded(run.outage),
         missing=missing_for(run.question.task),
         person=model == PERSON,
         move=_move_view(run) if model == PERSON else None,

@@ -4,6 +4,7 @@ import { turnTitle } from "../trace/map.js";
 import { tag } from "../trace/turns.js";
 import { href } from "./address.js";
 import { button, el } from "./dom.js";
+import { _ } from "./language.js";
 
 /** @import { LabelView, ModeView, RunView, TurnView } from "../generated" */
 
@@ -28,7 +29,7 @@ export function modeButtons(modes, current, onChange, { keys, defined }) {
   /** @param {ModeView} mode */
   const caption = (mode) => [
     mode.title,
-    current.secondary?.includes(mode.id) && [" ", tag("also")],
+    current.secondary?.includes(mode.id) && [" ", tag(_("also"))],
     defined && el("small.meaning", null, mode.definition),
   ];
   /** @param {ModeView} mode */
@@ -48,7 +49,7 @@ export function modeButtons(modes, current, onChange, { keys, defined }) {
   const more = el(
     "details",
     { open: rest.some((mode) => mode === chosen) },
-    el("summary", null, "Labels for the other outcome"),
+    el("summary", null, _("Labels for the other outcome")),
     el(".modes", null, rest.map(draw)),
   );
   return [el(".modes", null, modes.filter((mode) => mode.fitting).map(draw)), rest.length > 0 && more, !defined && definition];
@@ -61,8 +62,8 @@ export function modeButtons(modes, current, onChange, { keys, defined }) {
  */
 export function whyLink({ id, outcome, repeatable }, target) {
   if (!["right", "wrong"].includes(outcome) || !repeatable) return null;
-  const title = "Test it by changing one thing at a time. Labels that you give afterwards count as assisted.";
-  return el("a.why", { href: href("diagnose", { run: id }), title, target }, outcome === "right" ? "Why was it right?" : "Why did it fail?");
+  const title = _("Test it by changing one thing at a time. Labels that you give afterwards count as assisted.");
+  return el("a.why", { href: href("diagnose", { run: id }), title, target }, outcome === "right" ? _("Why was it right?") : _("Why did it fail?"));
 }
 
 /**
@@ -72,7 +73,7 @@ export function whyLink({ id, outcome, repeatable }, target) {
  */
 export function turnAtFault(turns, step, onChange) {
   const options = turns.map((turn) => el("option", { value: `${turn.number}`, selected: turn.number === step }, turnTitle(turn)));
-  const list = el("select", { "aria-label": "Turn at fault" }, el("option", { value: "" }, "Turn at fault"), options);
+  const list = el("select", { "aria-label": _("Turn at fault") }, el("option", { value: "" }, _("Turn at fault")), options);
   list.addEventListener("change", () => onChange(list.value ? Number(list.value) : null));
   return list;
 }

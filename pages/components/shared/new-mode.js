@@ -2,10 +2,11 @@
 
 import { post, reasonOf } from "./api.js";
 import { button, el } from "./dom.js";
+import { _ } from "./language.js";
 
 /** @import { MakeMode, ModeMade } from "../generated" */
 
-const FITS = { wrong: "Wrong runs", right: "Right runs", any: "Any run" };
+const FITS = { wrong: _("Wrong runs"), right: _("Right runs"), any: _("Any run") };
 
 /**
  * @param {HTMLElement} parent
@@ -19,16 +20,16 @@ export function askForMode(parent, action, draft) {
   const fits = el("select", null, Object.entries(FITS).map(([value, words]) => el("option", { value, selected: value === draft.fits }, words)));
   const problem = el(".notice.bad", { role: "alert", hidden: true });
   const submit = el("button.primary", { type: "submit" }, action);
-  const dialog = el("dialog.new-mode", { "aria-label": "New mode" });
+  const dialog = el("dialog.new-mode", { "aria-label": _("New mode") });
   const form = el(
     "form",
     null,
-    el("h2", null, "New mode"),
-    el("label", null, "Name", title),
-    el("label", null, "Definition, for other annotators and the judge", definition),
-    el("label", null, "Applies to", fits),
+    el("h2", null, _("New mode")),
+    el("label", null, _("Name"), title),
+    el("label", null, _("Definition, for other annotators and the judge"), definition),
+    el("label", null, _("Applies to"), fits),
     problem,
-    el(".buttons", null, button("Cancel", () => dialog.close()), submit),
+    el(".buttons", null, button(_("Cancel"), () => dialog.close()), submit),
   );
   parent.appendChild(dialog).append(form);
   dialog.showModal();

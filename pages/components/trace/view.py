@@ -22,6 +22,7 @@ from pages.components.trace.records import (
 )
 from react_core.analysis.signs import turn_signs
 from react_core.common.counts import count_of
+from react_core.common.language import reworded
 from react_core.envs.logged import log_of
 from react_core.envs.scene import scene_of
 from react_core.forks import editable_fields
@@ -129,7 +130,12 @@ def _fields(run: Run, step: Step, position: int, whole: Collection[str]) -> list
             fields.append(field("action", number, call.action, **shown))
         if call.observation is not None:
             flag = _MARKS.get(call.mark or "", call.mark) or ("error" if call.failed else "")
-            about: dict[str, Any] = {"source": call.source, "note": call.note, "flag": flag, "tool": call.tool}
+            about: dict[str, Any] = {
+                "source": call.source,
+                "note": reworded(call.note),
+                "flag": flag,
+                "tool": call.tool,
+            }
             fields.append(field("observation", number, call.observation, **about))
     return fields
 
@@ -154,8 +160,10 @@ def _turn(run: Run, step: Step, position: int, whole: Collection[str], signs: li
     origins = {call.reply.origin for call in step.calls} - {"live"}
     others = {call.model.name for call in step.calls} - {run.setup.model.name}
     refused = [call.reply for call in step.calls if call.reply.ending == "refusal"]
-    problems = [step.format_error] if step.format_error else []
-    problems += [" ".join(["The model refused.", *reply.notes, reply.text]).strip() for reply in refused[:1]]
+    problems = [reworded(step.format_error)] if step.format_error else []
+    problems += [
+        " ".join([*map(reworded, ("The model refused.", *reply.notes)), reply.text]).strip() for reply in refused[:1]
+    ]
     return TurnView(
         key=f"{run.id}/{position}",
         number=position + 1,
@@ -219,7 +227,7 @@ def run_view(run: Run, whole: Collection[str] = ()) -> RunView:
         asking=(run.asking or "")[:_LONGEST_CONTEXT] if run.status == "needs_input" else None,
         repeatable=not (run.tools or log_of(run)) and (not known or TASKS[question.task].repeatable),
         retriable=run.outage is not None,
-        handover=Handover(after=first_phase, text=run.handover) if run.handover else None,
+        handover=Handover(after=first_phase, text=reworded(run.handover)) if run.handover else None,
         parent_id=run.branch.parent_id if run.branch else None,
     )
 
@@ -272,5 +280,5 @@ def call_view(run: Run, position: int, number: int) -> CallView:
         reply="\n".join([reply.text, *(f"tool call: {use.name} {use.arguments}" for use in reply.tool_uses)]),
         facts=[call.model.name, usage([call]), reply.origin, f"ended by {reply.ending}"],
         sent=reply.sent,
-        notes=list(reply.notes),
+        notes=list(map(reworded, reply.notes)),
     )

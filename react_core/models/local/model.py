@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING
 
 from react_core.common.errors import LabError, Outage
 from react_core.common.progress import SILENT, Watcher
+from react_core.common.remarks import remark
 from react_core.models.base import Request, cut_at_stop
 from react_core.models.local.files import ModelMissing, canonical_name, check_runtime, is_ready, known_models, prepare
 from react_core.models.local.waiting import WaitingLine
@@ -108,6 +109,6 @@ class LocalModel:
             output_tokens=len(written),
             cached_tokens=cached,
             seconds=time.monotonic() - started,
-            notes=("The reply had begun to repeat itself, and was stopped.",) if looping else (),
+            notes=(remark("repeating"),) if looping else (),
             sent=sent | ({"seed": seed} if request.temperature > 0 else {}),
         )
