@@ -7,16 +7,15 @@ from playwright.sync_api import expect
 from tests.cli.commands import COMMAND
 
 COMPOSED_ENTER = {"key": "Enter", "keyCode": 229, "bubbles": True, "cancelable": True}
-REFUSAL = """async () => {
-  const api = performance.getEntriesByType("resource").find((each) => each.name.endsWith("/shared/api.js"));
-  return (await import(api.name)).post("nothing", {}).catch((error) => error.message);
-}"""
+REFUSAL = "async (api) => (await import(api)).post('nothing', {}).catch((error) => error.message)"
 
 
 def test_each_person_has_their_own_language(app):
     app.start([*COMMAND, "--workshop", "--host", "127.0.0.1", "--port", str(app.port)])
     code, secret = (re.search(rf"\?{name}=(\S+)", app.log.read_text())[1] for name in ("code", "host"))
-    host, asked = app.open(f"/?host={secret}&run=gone"), "performance.getEntriesByType('resource').map((e) => e.name)"
+    host, asked = app.open("/_stcore/health"), []
+    host.on("request", lambda request: asked.append(request.url))
+    host.goto(f"{app.url}/?host={secret}&run=gone")
     phone = app.open(f"/?code={code}&run=gone", 390, 720, locale="zh-CN")
     expect(phone.get_by_role("button", name="English")).to_be_in_viewport(ratio=1)
     expect(phone.locator("html")).to_have_attribute("lang", "zh-Hans")
@@ -30,11 +29,13 @@ def test_each_person_has_their_own_language(app):
     assert not name.evaluate(press, COMPOSED_ENTER | {"keyCode": 13})
     expect(phone.get_by_text("本实验室中没有这次运行")).to_be_visible()
     expect(host.get_by_text("That run is not in this lab.")).to_be_visible()
-    assert [page.evaluate(REFUSAL) for page in (phone, host)] == [
+    expect(host.get_by_role("button", name="Next turn")).to_be_visible()
+    api = next(url for url in asked if url.endswith("/shared/api.js"))
+    assert [page.evaluate(REFUSAL, api) for page in (phone, host)] == [
         "没有这个接口。请刷新页面。",
         "There is no such route. Reload the page.",
     ]
-    assert not [url for url in host.evaluate(asked) if "/messages/" in url]
+    assert not [url for url in asked if "/messages/" in url]
     phone.wait_for_timeout(800)
     phone.screenshot(path="/tmp/shots/language/phone.png")  # TEMP
 
