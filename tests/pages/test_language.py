@@ -22,7 +22,6 @@ def test_each_person_has_their_own_language(app):
     name = phone.get_by_label("你的名字")
     name.fill("甲")
     expect(phone.get_by_text("按 Enter 提交")).to_be_visible()
-    phone.screenshot(path="/tmp/shots/language/join.png")  # TEMP
     # The form would cancel a key that it took.
     press = "(box, key) => box.dispatchEvent(new KeyboardEvent('keydown', key))"
     assert name.evaluate(press, COMPOSED_ENTER)
@@ -37,11 +36,9 @@ def test_each_person_has_their_own_language(app):
     ]
     assert not [url for url in asked if "/messages/" in url]
     phone.wait_for_timeout(800)
-    phone.screenshot(path="/tmp/shots/language/phone.png")  # TEMP
 
     host.get_by_role("button", name="中文").click()
     expect(host.get_by_text("标注与分析").first).to_be_visible()
-    probe(host)  # TEMP
     phone.get_by_role("button", name="English").click()
     expect(phone.get_by_role("button", name="中文")).to_be_visible()
     phone.goto(f"{app.url}/experiments")
