@@ -5,6 +5,7 @@ import streamlit as st
 from pages.components.address import set_address
 from pages.components.links import LESSONS
 from pages.components.session import literal
+from react_core.common.language import ENGLISH, current_language
 from react_core.lessons.files import SHIPPED_LESSONS, Course
 from react_core.lessons.records import Lesson
 from react_core.services.lab import Lab
@@ -33,8 +34,8 @@ def _card(lesson: Lesson, number: int, left: list[int], *, suggested: bool) -> N
     begun = len(left) < checks
     with st.container(border=True, height="stretch", vertical_alignment="distribute"):
         with st.container(gap="xsmall"):
-            st.subheader(literal(f"{number}. {lesson.title}"), anchor=False)
-            st.markdown(literal(lesson.summary))
+            st.subheader(literal(f"{number}. {lesson.wording().title}"), anchor=False)
+            st.markdown(literal(lesson.wording().summary))
         with st.container(horizontal=True, vertical_alignment="center"):
             st.button(
                 "Start" if not begun else "Continue" if left else "Open again",
@@ -68,6 +69,8 @@ def contents(lab: Lab, course: Course) -> None:
     with st.container(horizontal=True):
         st.title("Lessons", anchor=False)
     st.markdown("The ReAct paper, hands-on. The runs are real recordings of a small model, so no download is needed.")
+    if current_language() != ENGLISH:
+        st.caption("The runs are in English. The translations that come with the app are model-written.")
     show_problems(lab, course)
     lessons, left = list(course.lessons.values()), {}
     for lesson in lessons:

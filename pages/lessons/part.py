@@ -15,7 +15,7 @@ from pages.lessons.contents import go_to, show_problems
 from pages.lessons.stages import INTERACTIVE, show_stage
 from react_core.common.errors import LabError
 from react_core.lessons.files import Course
-from react_core.lessons.records import Check, Lesson, Part
+from react_core.lessons.records import Lesson, Part
 from react_core.records.room import VoteKind
 from react_core.services.lab import Lab
 from react_core.services.lessons import lesson_progress
@@ -52,7 +52,7 @@ def _bar(lab: Lab, course: Course, lesson: Lesson, number: int, answers: dict[in
     place, leave = list(course.lessons).index(lesson.id), partial(_leave, lab, lesson, lesson.parts[number - 1])
     with st.container(horizontal=True, vertical_alignment="center", key="lesson-bar"):
         st.button("All lessons", icon=":material/arrow_back:", type="tertiary", on_click=leave)
-        st.markdown(f"**{literal(f'{place + 1}. {lesson.title}')}**", width="content")
+        st.markdown(f"**{literal(f'{place + 1}. {lesson.wording().title}')}**", width="content")
         st.session_state["lesson:part"] = number
         parts = {each: f"{each} ✓" if each in answers else str(each) for each in range(1, len(lesson.parts) + 1)}
         st.segmented_control(
@@ -76,18 +76,20 @@ def _start_over(lab: Lab, lesson: Lesson) -> None:
     go_to(lesson.id, 1)
 
 
-def _result(check: Check, answer: Answer) -> None:
+def _result(part: Part, answer: Answer) -> None:
+    check = part.wording()
     if answer.right:
         st.success(f"**Right: {literal(check.answer)}**\n\n{check.why}", icon=":material/check_circle:")
     else:
-        verdict = f"You said: {literal(answer.given)}  \n**The answer: {literal(check.answer)}**"
+        verdict = f"You said: {literal(part.caption(answer.given))}  \n**The answer: {literal(check.answer)}**"
         st.warning(f"{verdict}\n\n{check.why}", icon=":material/lightbulb:")
 
 
-def _ask(lab: Lab, lesson: Lesson, part: Part, check: Check, key: str) -> None:
+def _ask(lab: Lab, lesson: Lesson, part: Part, key: str) -> None:
+    check = part.wording()
     with st.form(key, border=False):
         if check.choices:
-            choices = {choice: literal(choice) for choice in check.choices}
+            choices = {choice: literal(caption) for choice, caption in check.choices}
             given = st.radio(
                 literal(check.question), list(choices), None, distinct(choices), label_visibility="collapsed"
             )
@@ -116,11 +118,11 @@ def _checking(lab: Lab, lesson: Lesson, number: int, answer: Answer | None) -> N
     part = lesson.parts[number - 1]
     if part.check:
         with st.container(border=True):
-            st.markdown(f"**{literal(part.check.question)}**")
+            st.markdown(f"**{literal(part.wording().question)}**")
             if answer:
-                _result(part.check, answer)
+                _result(part, answer)
             else:
-                _ask(lab, lesson, part, part.check, f"check:{lesson.id}:{number}")
+                _ask(lab, lesson, part, f"check:{lesson.id}:{number}")
     if part.goal:
         _goal(lab, lesson, part, answer)
     if part.vote:
@@ -144,6 +146,7 @@ def _stage(lab: Lab, lesson: Lesson, number: int, *, answered: bool) -> None:
 
 def show_part(lab: Lab, course: Course, lesson: Lesson, number: int) -> None:
     part = lesson.parts[number - 1]
+    words = part.wording()
     _note_goal(lab, lesson, part)
     answers = lesson_progress.my_answers(lab, lesson)
     st.html(_STYLE)
@@ -152,11 +155,11 @@ def show_part(lab: Lab, course: Course, lesson: Lesson, number: int) -> None:
     with st.container(key="lesson-part"):
         with (reading := st.container(key="lesson-text")):
             show_problems(lab, course, lesson)
-            st.header(literal(part.title), anchor=False)
-            st.markdown(part.text)
+            st.header(literal(words.title), anchor=False)
+            st.markdown(words.text)
         beside = st.container(key="lesson-task")
-        if part.do:
-            (reading if part.check else beside).info(part.do, icon=":material/touch_app:")
+        if words.do:
+            (reading if part.check else beside).info(words.do, icon=":material/touch_app:")
         with st.container(key="lesson-check"):
             _checking(lab, lesson, number, answers.get(number))
         with st.container(key="lesson-stage"):

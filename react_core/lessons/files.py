@@ -13,6 +13,8 @@ from react_core.common.errors import LabError, one_line
 from react_core.common.paths import DATA, home
 from react_core.files.text import open_text
 from react_core.lessons.records import Check, Lesson, Part
+from react_core.lessons.translations import TABLES, LessonWording, PartWording, readers_table
+from react_core.trace import Record
 
 SHIPPED_LESSONS = DATA / "lessons"
 _LONGEST = 200_000
@@ -22,7 +24,7 @@ _MESSAGES = {
     "too_short": "is empty. Fill it in",
     "string_type": 'must be text. Put it in "quotes"',
     "tuple_type": 'must be a list. Write it as ["one", "two"]',
-    "model_type": "must be a table. Start it with [[part]] or [part.check]",
+    "model_type": "must be a table. Start it with [[part]], [part.check] or the like",
 }
 
 
@@ -49,7 +51,9 @@ def _describe_error(error: ValidationError) -> str:
     if kind == "value_error":
         return where + first["msg"].removeprefix("Value error, ")
     if kind == "extra_forbidden":
-        record = Check if in_check and len(place) > 3 else Part if in_part else Lesson
+        record: type[Record] = Check if in_check and len(place) > 3 else Part if in_part else Lesson
+        if len(place) > 1 and place[-2] in TABLES.values():
+            record = PartWording if in_part else LessonWording
         known = [each.alias or name for name, each in record.model_fields.items() if name != "id"]
         near = difflib.get_close_matches(field.lower(), known, n=1)
         cure = f"Change it to {near[0]}" if near else f"Choose from: {', '.join(known)}"
@@ -103,3 +107,10 @@ def course() -> Course:
         except OSError as error:
             problems.append(f"{file.name} could not be read: {error.strerror}. Check the file and its permissions.")
     return Course({name: lessons[name] for name in sorted(lessons, key=_in_order)}, problems, own)
+
+
+def glossary() -> dict[str, str]:
+    """What the lessons give for the words of their runs, in the reader's language."""
+    table = readers_table()
+    translations = filter(None, (getattr(lesson, table) for lesson in course().lessons.values()))
+    return {original: gloss for each in translations for original, gloss in each.gloss}

@@ -1,14 +1,13 @@
 """A lesson, field for field as its TOML file has it. docs/teaching.md describes the format."""
 
 import re
-from typing import Annotated, Literal, Self
+from typing import Literal, Self
 
-from pydantic import ConfigDict, Field, StringConstraints, model_validator
+from pydantic import Field, model_validator
 
+from react_core.lessons.translations import TABLES, LessonWording, PartWording, Strict, Text, readers_table
 from react_core.scoring.answer_match import same_answer
-from react_core.trace import Record
 
-Text = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1)]
 Show = Literal["board", "trace", "play", "label", "labels", "paper", "scores"]
 # The fewest and the most runs that each kind of part takes.
 _RUNS: dict[Show, tuple[int, int]] = {
@@ -23,15 +22,13 @@ _RUNS: dict[Show, tuple[int, int]] = {
 
 
 # After a number these change it, where any other word only says what is counted.
-_NOT_A_UNIT = re.compile(r"\b(hundred|thousand|[mb]illion|dozen|k|m|or|to|not|more|less|fewer)s?\b|[十百千万亿或到]")
+_NOT_A_UNIT = re.compile(
+    r"\b(hundred|thousand|[mb]illion|dozen|k|m|or|to|not|more|less|fewer)s?\b|[十千万亿或到]|百(?!分)"
+)
 _NUMBER_AND_UNIT = re.compile(r"(\S*\d)\s*([^\W\d]\D{0,30})")
 
 
-class _Strict(Record):
-    model_config = ConfigDict(extra="forbid", coerce_numbers_to_str=True)
-
-
-class Check(_Strict):
+class Check(Strict):
     question: Text
     choices: tuple[Text, ...] = ()
     """With none, the answer is typed."""
@@ -55,7 +52,7 @@ class Check(_Strict):
         return same_answer(given, self.answer) or same_answer(bare, self.answer)
 
 
-class Part(_Strict):
+class Part(Strict):
     title: Text
     text: str = ""
     do: str = ""
@@ -72,6 +69,8 @@ class Part(_Strict):
     """What the host can put to the room."""
     vote_turn: int | None = Field(default=None, ge=1)
     check: Check | None = None
+    zh: PartWording | None = None
+    en: PartWording | None = None
 
     @model_validator(mode="after")
     def _fitting(self) -> Self:
@@ -97,14 +96,48 @@ class Part(_Strict):
     def checked(self) -> bool:
         return bool(self.check or self.goal or self.show == "label")
 
+    @property
+    def original(self) -> PartWording:
+        words = self.check.model_dump() if self.check else {}
+        words["choices"] = {choice: choice for choice in words.get("choices", ())}
+        return PartWording(title=self.title, text=self.text, do=self.do, **words)
 
-class Lesson(_Strict):
+    def translation(self, table: str) -> PartWording | None:
+        """None also for one that is out of date."""
+        found: PartWording | None = getattr(self, table)
+        return found if found and found.fits(self.original) else None
+
+    def wording(self) -> PartWording:
+        """In the reader's language, as far as it is translated."""
+        original, translated = self.original, self.translation(readers_table())
+        if translated is None:
+            return original
+        captions = dict(original.choices) | dict(translated.choices)
+        answer = captions.get(original.answer) or translated.answer or original.answer
+        return original.but(**translated.words | {"choices": tuple(captions.items()), "answer": answer})
+
+    def caption(self, given: str) -> str:
+        """A stored answer, in the reader's language."""
+        wording = self.wording()
+        return wording.answer if self.check and given == self.check.answer else dict(wording.choices).get(given, given)
+
+    def as_stored(self, given: str) -> str:
+        """The right answer typed in any of the lesson's languages is stored as the lesson's own."""
+        if (check := self.check) is None or check.choices:
+            return given
+        answers = (each.answer for table in TABLES.values() if (each := self.translation(table)) and each.answer)
+        return check.answer if any(check.but(answer=answer).accepts(given) for answer in answers) else given
+
+
+class Lesson(Strict):
     id: str
     """The file's name, without its ending."""
     title: Text
     summary: str = ""
     minutes: int | None = Field(default=None, ge=1)
     parts: tuple[Part, ...] = Field(alias="part", min_length=1)
+    zh: LessonWording | None = None
+    en: LessonWording | None = None
 
     @model_validator(mode="after")
     def _ordered(self) -> Self:
@@ -114,6 +147,15 @@ class Lesson(_Strict):
         if "labels" in shows and "label" not in shows:
             raise ValueError('show = "labels" needs a part with show = "label". Add one')
         return self
+
+    @property
+    def original(self) -> LessonWording:
+        return LessonWording(title=self.title, summary=self.summary)
+
+    def wording(self) -> LessonWording:
+        """In the reader's language, as far as it is translated."""
+        original, translated = self.original, getattr(self, readers_table())
+        return original.but(**translated.words) if translated and translated.fits(original) else original
 
     @property
     def runs_to_label(self) -> tuple[str, ...]:

@@ -60,7 +60,7 @@ def test_each_part_has_a_task_a_check_recorded_runs_and_true_quotations(recorded
         assert all(run.recorded for run in (*runs, *forks))
         assert all(each.branch.parent_id == runs[0].id for each in forks)
         written = "".join(step.model_dump_json() for run in (*runs, *forks) for step in run.steps)
-        for quotation in re.findall("“(.*?)”", part.model_dump_json()):
+        for quotation in re.findall("“(.*?)”", part.model_dump_json(exclude={"zh"})):
             assert quotation in written
 
 

@@ -27,6 +27,8 @@ class FieldView(Record):
     """The tool's own name, on a call that has one and on its result."""
     arguments: str = ""
     """As JSON, to be shown in place of the action."""
+    gloss: str = ""
+    """A lesson's translation, to stand under the text."""
 
 
 class Speaker(Record):
@@ -111,6 +113,7 @@ class RunView(Record):
     parent_id: str | None
     noun: str
     question: str
+    question_gloss: str
     gold: str | None
     aliases: list[str]
     answer: str | None

@@ -22,6 +22,7 @@ const TAG_HINTS = {
   "hidden thinking": "The model also reasoned outside the trace, and its server could not switch that off",
   recorded: "A real reply of this model, recorded earlier and shipped with the app",
   cached: "The model's earlier reply to the very same request",
+  translation: "A lesson's translation. The model read or wrote only the original",
   typed: "A person typed this",
   ungrounded: "The model wrote this from memory, and no source backs it",
   diagnosis: "A fork that a diagnosis made, to test a repair",
@@ -41,6 +42,8 @@ const SIGN_HINTS = {
 
 /** @param {string} name */
 export const tag = (name) => el(`span.tag.${name in TAG_HINTS ? name.replaceAll(" ", "-") : ""}`, { title: TAG_HINTS[name] }, name);
+/** @param {string | undefined} text */
+const gloss = (text) => text && el("span.gloss", { dir: "auto" }, tag("translation"), " ", text);
 /** @param {FieldView} field */
 export const textOf = (field) => field.pieces.map(([kind, text]) => (kind === "del" ? "" : text)).join("");
 
@@ -91,9 +94,9 @@ export function answerFacts(run) {
  * @param {"h1" | "h2"} level
  * @param {RunView} run
  */
-export function questionHeading(level, { question, opening: first }) {
+export function questionHeading(level, { question, question_gloss: glossed, opening: first }) {
   const twice = first?.fields.some(({ kind }) => kind === "message");
-  return el(`${level}.${twice ? "opening" : ""}`, { dir: "auto" }, twice ? question.slice(0, 400) : question);
+  return el(`${level}.${twice ? "opening" : ""}`, { dir: "auto" }, twice ? question.slice(0, 400) : question, gloss(glossed));
 }
 
 /** @param {Source} source */
@@ -159,6 +162,7 @@ export function fieldText(field, reader) {
       json ? json.slice(0, folded ? 8 : undefined) : text || field.edited ? marked(pieces) : el("i", null, "(empty)"),
     ),
     long && button(folded ? (isPrompt ? "Show" : `Show all ${size} characters`) : "Fold", () => reader.unfold(field), { kind: "link" }),
+    gloss(field.gloss),
   ];
 }
 

@@ -1,7 +1,7 @@
 """A run as the data that trace/turns.js draws. Every page shows traces through these two files."""
 
 import json
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from typing import Any
 
 from pages.components.trace.highlights import changed_words, highlighted
@@ -26,6 +26,7 @@ from react_core.common.language import reworded
 from react_core.envs.logged import log_of
 from react_core.envs.scene import scene_of
 from react_core.forks import editable_fields
+from react_core.lessons.files import glossary
 from react_core.models.base import Exchange, ToolSpec
 from react_core.records.label_set import Mode, modes_for
 from react_core.records.labels import Label
@@ -78,7 +79,7 @@ def _lacks_result(call: ToolCall) -> bool:
     return bool(call.tool) and call.observation is None and call.answer is None
 
 
-def _fields(run: Run, step: Step, position: int, whole: Collection[str]) -> list[FieldView]:
+def _fields(run: Run, step: Step, position: int, whole: Collection[str], glosses: Mapping[str, str]) -> list[FieldView]:
     """The opening is at position -1."""
     editable = editable_fields(run, position) if (run.steps or run.log) and position < len(run.steps) else []
     before = {(change.field, change.call): change.before for change in step.changes}
@@ -103,6 +104,7 @@ def _fields(run: Run, step: Step, position: int, whole: Collection[str]) -> list
             edited=old is not None,
             unsent=max(len(text) - len(shown), len(arguments) - len(given)),
             arguments=given,
+            gloss=glosses.get(text.strip(), ""),
             **more,
         )
 
@@ -156,7 +158,15 @@ def _votes(run: Run, step: Step) -> VotesView | None:
     return VotesView(tally=votes.votes, total=votes.samples, tied=votes.tied, samples=samples)
 
 
-def _turn(run: Run, step: Step, position: int, whole: Collection[str], signs: list[str], cast: Cast | None) -> TurnView:
+def _turn(
+    run: Run,
+    step: Step,
+    position: int,
+    whole: Collection[str],
+    signs: list[str],
+    cast: Cast | None,
+    glosses: Mapping[str, str],
+) -> TurnView:
     origins = {call.reply.origin for call in step.calls} - {"live"}
     others = {call.model.name for call in step.calls} - {run.setup.model.name}
     refused = [call.reply for call in step.calls if call.reply.ending == "refusal"]
@@ -168,7 +178,7 @@ def _turn(run: Run, step: Step, position: int, whole: Collection[str], signs: li
         key=f"{run.id}/{position}",
         number=position + 1,
         name=turn_name(run.setup.style, position + 1),
-        fields=_fields(run, step, position, whole),
+        fields=_fields(run, step, position, whole, glosses),
         votes=_votes(run, step),
         tags=[*sorted(origins), *(["typed"] if step.typed else []), *(f"by {name}" for name in sorted(others))],
         signs=signs,
@@ -185,7 +195,7 @@ def _turn(run: Run, step: Step, position: int, whole: Collection[str], signs: li
 
 def run_view(run: Run, whole: Collection[str] = ()) -> RunView:
     """`whole` holds the keys of long fields to send in full."""
-    question, setup = run.question, run.setup
+    question, setup, glosses = run.question, run.setup, glossary()
     first_phase = sum(step.phase == run.steps[0].phase for step in run.steps)
     known = question.task in TASKS
     signs, cast = turn_signs(run), Cast(run) if run.has_opening else None
@@ -196,6 +206,7 @@ def run_view(run: Run, whole: Collection[str] = ()) -> RunView:
         id=run.id,
         noun=TASKS[question.task].noun if known else "Question",
         question=question.text,
+        question_gloss=glosses.get(question.text.strip(), ""),
         gold=question.gold,
         aliases=list(question.aliases),
         answer=run.answer,
@@ -212,18 +223,18 @@ def run_view(run: Run, whole: Collection[str] = ()) -> RunView:
         model=setup.model.name,
         tags=[tag for tag, has in origins.items() if has],
         usage=" · ".join(filter(None, [count_of(len(run.steps), "turn") if run.steps else "", usage(run.calls)])),
-        opening=_turn(run, opening, -1, whole, [], cast) if cast else None,
+        opening=_turn(run, opening, -1, whole, [], cast, glosses) if cast else None,
         tools=list(map(tool_view, run.tools)),
         metadata=_metadata(run),
         turns=[
-            _turn(run, step, position, whole, signs.get(position + 1, []), cast)
+            _turn(run, step, position, whole, signs.get(position + 1, []), cast, glosses)
             for position, step in enumerate(run.steps)
         ],
         next_name=turn_name(setup.style, len(run.steps) + 1),
         context=str(question.details.get("context") or "")[:_LONGEST_CONTEXT],
         scene=scene_of(run)[:_LONGEST_CONTEXT],
         sparse=is_sparse(question.task),
-        pending=_turn(run, run.pending, len(run.steps), whole, [], cast) if run.pending else None,
+        pending=_turn(run, run.pending, len(run.steps), whole, [], cast, glosses) if run.pending else None,
         asking=(run.asking or "")[:_LONGEST_CONTEXT] if run.status == "needs_input" else None,
         repeatable=not (run.tools or log_of(run)) and (not known or TASKS[question.task].repeatable),
         retriable=run.outage is not None,

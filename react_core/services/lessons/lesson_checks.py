@@ -1,10 +1,12 @@
 """What is wrong with a lesson that only its runs can show. The file's own form is checked in lessons/files.py."""
 
+from collections.abc import Iterator
 from functools import lru_cache
 
 from react_core.common.errors import LabError, one_line
 from react_core.lessons.files import Course
 from react_core.lessons.records import Lesson, Part
+from react_core.lessons.translations import TABLES
 from react_core.records.room import Vote
 from react_core.scoring.scorers import VERDICTS
 from react_core.services.lab import Lab
@@ -62,13 +64,26 @@ def _check(db: Database, part: Part) -> None:
         _check_goal(part, first)
 
 
+def _outdated(translated: Lesson | Part) -> Iterator[str]:
+    for table in TABLES.values():
+        if (each := getattr(translated, table)) and not each.fits(translated.original):
+            yield (
+                f"The {table} translation is of other words or choices than these, so it is not shown. "
+                f'Bring it up to date, and write of = "{translated.original.stamp}" in it.'
+            )
+
+
 def faults(lab: Lab, course: Course, lesson: Lesson) -> list[str]:
-    """One for each part that will not work as written. The shipped lessons are checked by the tests instead."""
+    """What will not work as written. The shipped lessons are checked by the tests instead."""
     lab.require_owner("check a lesson's file")
-    found = []
-    for number, part in enumerate(lesson.parts if lesson.id in course.own else (), 1):
+    if (file := course.own.get(lesson.id)) is None:
+        return []
+    found = [f"In {file}: {fault}" for fault in _outdated(lesson)]
+    for number, part in enumerate(lesson.parts, 1):
+        wrong = list(_outdated(part))
         try:
             _check(lab.db, part)
         except LabError as error:
-            found.append(f"In {course.own[lesson.id]}, part {number}: {error}")
+            wrong.append(str(error))
+        found += [f"In {file}, part {number}: {fault}" for fault in wrong]
     return found

@@ -8,6 +8,7 @@ from react_core.analysis.paper import paper
 from react_core.common.errors import LabError
 from react_core.common.names import person_key
 from react_core.files.tables import Field, Table, figure
+from react_core.lessons.files import glossary
 from react_core.lessons.records import Lesson
 from react_core.records.label_set import Mode, modes, shipped_modes
 from react_core.records.set_revisions import default_set
@@ -80,9 +81,14 @@ def gathered(lab: Lab, lesson: Lesson) -> tuple[list[Labelled], Agreement | None
 
 
 def run_table(labelled: list[Labelled]) -> Table:
+    glosses = glossary()
+
+    def question(text: str) -> str:
+        return f"{text} (translation: {glosses[text]})" if text in glosses else text
+
     rows = [
         {
-            "question": each.run.question.text,
+            "question": question(each.run.question.text),
             "style": style_title(each.run.setup.style),
             "answer": each.run.answer,
             "you": each.mine and each.mine.title,

@@ -102,6 +102,7 @@ def answer_check(lab: Lab, lesson: Lesson, part: Part, given: str | None) -> Non
         raise LabError("This part has no question. Reload the page.")
     if not given or not given.strip():
         raise LabError("Choose an answer first." if part.check.choices else "Type an answer first.")
+    given = part.as_stored(given)
     note_answer(lab, lesson, part, Answer(given=one_line(given, LONGEST_ANSWER), right=part.check.accepts(given)))
 
 
