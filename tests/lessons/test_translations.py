@@ -40,7 +40,7 @@ def test_every_shipped_text_has_a_translation_of_its_present_words(recorded, nam
         assert all(HAN.search(text) for text in each.zh.words.values() if isinstance(text, str))
     for part in lesson.parts:
         assert list(dict(part.zh.choices)) == list(dict(part.original.choices))
-        english, chinese = (each.model_dump_json(exclude={"of"}) for each in (part.original, part.zh))
+        english, chinese = (each.model_dump_json(exclude={"of", "answer"}) for each in (part.original, part.zh))
         # Chinese counts in 亿, and not in billions.
         assert numbers(english.replace(" billion", "0")) <= numbers(chinese)
         assert all(quotation in chinese for quotation in re.findall("“.*?”", english))

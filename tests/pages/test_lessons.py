@@ -66,8 +66,8 @@ def test_a_participant_takes_lessons_in_chinese_on_a_phone(app):
     label_all(guest(lab, "other"), FIRST)
     phone = {"width": 390, "height": 720, "has_touch": True, "locale": "zh-CN"}
     page = app.open(access.join_link(lab).removeprefix(app.url), **phone)
-    page.get_by_role("textbox").fill("学生")
-    page.get_by_role("textbox").press("Enter")
+    page.get_by_role("textbox").first.fill("学生")
+    page.get_by_role("textbox").first.press("Enter")
     expect(page.locator("[data-testid=stFormSubmitButton]")).to_have_count(0)
 
     def arrives_at(title):
