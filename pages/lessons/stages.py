@@ -17,7 +17,7 @@ from react_core.services.lessons.lesson_scores import paper_scores, recorded_sco
 from react_core.services.runs.queries import find_run
 from react_core.services.runs.settings import chosen_model
 from react_core.services.runs.stepping import ModelAndWiki
-from react_core.trace import Run, Setup
+from react_core.trace import Run, Setup, stable_id
 
 INTERACTIVE = ("board", "play", "label")
 """These bring their own primary button."""
@@ -70,12 +70,15 @@ def _show_runs(lab: Lab, part: Part, runs: list[Run], *, answered: bool) -> None
         with st.container(width=960):
             show_trace(_unfinished(first, part.turns) if part.turns and not answered else first)
         return
+    key = f"run-view-{stable_id(part.title, part.show, part.runs)}"
     if part.forks:
         _offer_forks([run_named(lab, name) for name in part.forks])
     if part.show == "play":
         draft = first.question, Setup(model=PERSON, style=first.setup.style)
-        show_runs([Column(_parameter(lab, 0), ModelAndWiki(PERSON), draft=draft)], has_pickers=False, gold_at_end=True)
+        show_runs(
+            [Column(_parameter(lab, 0), ModelAndWiki(PERSON), draft=draft)], key, has_pickers=False, gold_at_end=True
+        )
     else:
         model_and_wiki = ModelAndWiki(chosen_model(lab))
         columns = [Column(_parameter(lab, place), model_and_wiki, run_id=run.id) for place, run in enumerate(runs)]
-        show_runs(columns, has_pickers=False)
+        show_runs(columns, key, has_pickers=False)

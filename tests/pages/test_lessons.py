@@ -34,6 +34,7 @@ def test_lessons_work_on_a_fresh_install_with_no_model(app):
     expect(page.get_by_text("✓ Right")).to_be_visible()
     control(page, "Next lesson").click()
     expect(page.get_by_role("heading", name="saxophone")).to_be_visible()
+    expect(page.get_by_role("heading", name="Five parts")).to_be_in_viewport()
     expect(page.get_by_text("tokens in").filter(visible=True)).to_have_count(0)
 
     page.goto(f"{app.url}/lessons?lesson=4-edits&part=2")

@@ -54,7 +54,10 @@ class RunViewProps(Record):
     """Streamlit passes on only data that differs, and Back can bring the very same after the browser has moved on."""
 
 
-def show_runs(columns: Sequence[Column], *, has_pickers: bool = True, gold_at_end: bool = False) -> None:
+def show_runs(
+    columns: Sequence[Column], key: str = "run-view", *, has_pickers: bool = True, gold_at_end: bool = False
+) -> None:
+    """Under another `key` the view starts afresh, where it would otherwise scroll to the new run's end."""
     with reported():
         lab = current_lab()
         sources = [column.source(lab) for column in columns]
@@ -67,7 +70,7 @@ def show_runs(columns: Sequence[Column], *, has_pickers: bool = True, gold_at_en
             has_pickers=has_pickers,
             gold_at_end=gold_at_end,
         )
-        mount("run_view", "run-view", props, (*TRACE_STYLES, "run_view/style.css"))
+        mount("run_view", key, props, (*TRACE_STYLES, "run_view/style.css"))
         for model in {column.model_and_wiki.model for column in columns}:
             if model.backend == "local":
                 preload(model.name)
