@@ -77,7 +77,9 @@ DIAGNOSE = AppPage[Literal["run", "diagnosis", "batch"]](
 LESSONS = AppPage[Literal["lesson", "part", "run", "run2", "run3", "run4"]](
     path="lessons", title=NP_("page", "Lessons"), folder="lessons"
 )
-ROOM = AppPage[Literal["view", "show", "vote", "run", "page"]](path="room", title=NP_("page", "Room"), folder="room")
+ROOM = AppPage[Literal["view", "show", "vote", "run", "lesson", "page"]](
+    path="room", title=NP_("page", "Room"), folder="room"
+)
 LIBRARY = AppPage[Literal["batch", "find", "style", "model", "outcome", "label", "where", "page"]](
     path="library", title=NP_("page", "Library"), folder="library"
 )

@@ -60,6 +60,9 @@ def visitor() -> Lab | None:
         _start_serving(own)
         lab = st.session_state[VISITOR] = identify(own, ticket())
     assert lab is None or isinstance(lab, Lab)
+    # The host may have given the name to another browser.
+    if lab and lab.role != "owner" and ticket():
+        lab = st.session_state[VISITOR] = identify(open_lab(), ticket())
     # The name may have been typed in another tab.
     if lab and lab.role == "owner" and _NAMED not in st.session_state and own_name(lab, ticket()):
         lab = st.session_state[VISITOR] = identify(open_lab(), ticket())

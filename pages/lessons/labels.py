@@ -7,6 +7,8 @@ from pages.components.chart.figures import file_stem
 from pages.components.label_queue.view import show_label_queue
 from pages.components.session import literal
 from pages.components.tables import show_table
+from pages.components.watch.view import rerun_on
+from pages.room.class_view import labelled_so_far
 from react_core.analysis.agreement import Agreement
 from react_core.files.tables import decimal, decimal_range
 from react_core.lessons.records import Lesson
@@ -32,6 +34,8 @@ def label_runs(lab: Lab, lesson: Lesson, *, done: bool) -> None:
                 annotator = annotator_picker(lab, study)
         if done:
             st.badge("Every run has your label", color="green", icon=":material/check:")
+        if lab.role == "owner" and current_room(lab):
+            labelled_so_far(lab, lesson)
     if annotator is None:
         st.info("Type your name above and press Enter. It keeps your labels apart from everyone else’s.")
     else:
@@ -49,7 +53,9 @@ def _in_words(agreement: Agreement) -> str:
 def _hosts_buttons(lab: Lab, lesson: Lesson, name: str) -> None:
     shown = labels_shown(lab, lesson)
     st.button(f"{'Hide' if shown else 'Show'} everyone's labels", on_click=show_labels, args=(lab, lesson, not shown))
-    if current_room(lab) is None:
+    if current_room(lab):
+        labelled_so_far(lab, lesson)
+    else:
         st.download_button(
             "Save labels for the teacher",
             lambda: "".join(label_lines(lab)),
@@ -61,6 +67,7 @@ def _hosts_buttons(lab: Lab, lesson: Lesson, name: str) -> None:
 
 
 def compare_labels(lab: Lab, lesson: Lesson) -> None:
+    rerun_on(lab, "revealed", "revealed")
     study, _ = lesson_study(lab, lesson)
     with st.container(horizontal=True, vertical_alignment="center"):
         if lab.role == "owner":

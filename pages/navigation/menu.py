@@ -16,6 +16,7 @@ from pages.components.model_download.view import show_model_downloads
 from pages.components.session import reported, visitor
 from pages.navigation.admission import in_turn
 from pages.navigation.join_screen import join_screen
+from pages.room.alerts import host_alerts
 from react_core.common.language import NP_, _, pgettext
 from react_core.services.lab import Lab
 from react_core.services.workshop.access import in_workshop
@@ -90,6 +91,7 @@ def navigate() -> None:
     last = st.container(key="unseen-history")
     if in_workshop(lab.db):
         follow_host(lab)
+        host_alerts(lab)
     show_model_downloads(lab)
     if item.admits(lab):
         with reported(), suppress(EndOfPage):

@@ -2,37 +2,25 @@
 
 import streamlit as st
 
-from pages.components.address import choice, parameter, set_address
+from pages.components.address import choice, parameter, replace_address, set_address
 from pages.components.links import ROOM
 from pages.components.model_picker import model_picker
 from pages.components.session import literal
-from pages.components.vote.content import question_of
 from pages.components.vote.view import show_vote
 from pages.components.watch.view import rerun_on
 from pages.room import lead
-from pages.room.destinations import link_to
+from pages.room.class_view import with_lesson
+from pages.room.destinations import link_to, title_of
 from pages.room.joining import budgets_menu, join_card, who_is_here
 from react_core.common.errors import one_line
-from react_core.lessons.files import course
 from react_core.records.room import Destination
 from react_core.services.lab import Lab
-from react_core.services.runs.queries import find_run
 from react_core.services.workshop.access import Room
 from react_core.services.workshop.room_export import room_archive
 from react_core.services.workshop.room_stage import current_stage, project, send_everyone
 from react_core.services.workshop.room_votes import load_vote
 
-_WAYS = {"runs": lead.with_run, "lessons": lead.with_lesson, "forks": lead.with_fork, "votes": lead.earlier_votes}
-
-
-def _title_of(lab: Lab, place: Destination) -> str:
-    if place.kind == "vote":
-        return question_of(load_vote(lab, place.id))
-    if place.kind == "lesson":
-        lesson = course().lessons.get(place.id)
-        return lesson.title if lesson else "A deleted lesson"
-    run = find_run(lab, place.id)
-    return run.question.text if run else "A deleted run"
+_WAYS = {"runs": lead.with_run, "lessons": with_lesson, "forks": lead.with_fork, "votes": lead.earlier_votes}
 
 
 @st.fragment
@@ -46,7 +34,7 @@ def _stage_card(lab: Lab) -> None:
         for caption, place in (("Everyone was sent to", stage.sent_to), ("The projector shows", stage.projected)):
             if place:
                 st.caption(caption)
-                link_to(place, literal(one_line(_title_of(lab, place), 44)))
+                link_to(place, literal(one_line(title_of(lab, place), 44)))
         if stage.projected:
             st.button("Project the join code", on_click=project, args=(lab, None))
 
@@ -80,16 +68,20 @@ def host_view(lab: Lab, room: Room) -> None:
         _vote(lab, vote_id)
         return
     with st.container(horizontal=True, vertical_alignment="center"):
-        ways = {name: name.title() for name in _WAYS}
+        ways = {"runs": "Runs", "lessons": "Lessons", "forks": "Forks", "votes": "Votes"}
+        stage = current_stage(lab)
+        in_lesson = stage.lesson and not stage.lead and not parameter("run")
         way = choice(
             "Lead with",
             "show",
             ways,
+            default="lessons" if in_lesson else "runs",
             clears=["page"],
             widget=st.segmented_control,
             required=True,
             label_visibility="collapsed",
         )
+        replace_address(show=way)  # The default changes as the room is sent on.
         st.space("stretch")
         _toolbar(lab, room)
     leading, joining = st.columns([7, 3], gap="medium")

@@ -1,4 +1,4 @@
-"""The host's ways to lead: with a run, a lesson, a participant's fork or an earlier vote."""
+"""The host's ways to lead: with a run, a participant's fork or an earlier vote."""
 
 from collections.abc import Callable
 from dataclasses import replace
@@ -14,7 +14,6 @@ from pages.components.watch.view import rerun_on
 from pages.room.destinations import link_to
 from react_core.common.errors import one_line
 from react_core.forks import editable_fields
-from react_core.lessons.files import course
 from react_core.records.filters import RunFilter, RunRow
 from react_core.records.room import Destination, VoteKind
 from react_core.services.lab import Lab
@@ -94,25 +93,14 @@ def with_run(lab: Lab) -> None:
     if (run := _pick_run(lab)) is None:
         return
     place = Destination(kind="run", id=run.id)
-    with st.container(horizontal=True):
+    with st.container(horizontal=True, vertical_alignment="center"):
         if st.button("Send everyone here", type="primary"):
             _do(send_everyone, lab, place)
         if st.button("Project"):
             _do(project, lab, place)
         _vote_menus(lab, run)
+        link_to(place, "Step through it")
     show_trace(run)
-
-
-def with_lesson(lab: Lab) -> None:
-    for lesson in course().lessons.values():
-        place = Destination(kind="lesson", id=lesson.id)
-        with st.container(border=True, horizontal=True, vertical_alignment="center"):
-            with st.container(gap=None):
-                st.markdown(f"**{literal(lesson.title)}**")
-                st.caption(literal(lesson.summary))
-            if st.button("Send everyone", key=f"send:{lesson.id}"):
-                _do(send_everyone, lab, place)
-            link_to(place, "Open")
 
 
 @st.fragment

@@ -3,11 +3,12 @@
 import streamlit as st
 
 from pages.components.address import parameter
-from pages.components.links import STEP
+from pages.components.links import LESSONS, STEP
 from pages.components.session import literal
 from pages.components.vote.view import show_vote
 from pages.components.watch.view import rerun_on
-from pages.room.destinations import link_to
+from pages.room.destinations import link_to, title_of
+from react_core.common.errors import one_line
 from react_core.services.lab import Lab
 from react_core.services.workshop.access import spending
 from react_core.services.workshop.room_stage import current_stage
@@ -15,11 +16,12 @@ from react_core.services.workshop.room_stage import current_stage
 
 @st.fragment
 def _where_to_go(lab: Lab) -> None:
-    rerun_on(lab, "sent", "sendings")
+    rerun_on(lab, "sent", "sendings", "lead")
     if place := current_stage(lab).sent_to:
-        link_to(place, f"Go to the host's {place.kind}")
-    else:
-        STEP.link("Step through a run", icon="arrow_forward")
+        captions = {"run": "Go to the host's run", "lesson": "Go to the host's lesson", "vote": "Go to the host's vote"}
+        with st.container(border=True, width=560):
+            st.markdown(f"**{literal(one_line(title_of(lab, place), 200))}**")
+            link_to(place, captions[place.kind], primary=True)
 
 
 def participant_view(lab: Lab) -> None:
@@ -29,5 +31,8 @@ def participant_view(lab: Lab) -> None:
     st.header(f"You are in, {literal(lab.user)}", anchor=False)
     st.write("Look around. Whichever page you are on, it follows when the host opens a run, a lesson or a vote.")
     _where_to_go(lab)
+    with st.container(horizontal=True):
+        LESSONS.link("Open the lessons", icon="school")
+        STEP.link("Step through a run", icon="arrow_forward")
     mine = spending(lab, lab.user)
     st.caption(f"You have {mine.left:,} of {mine.limit:,} model calls left. A reply that is already stored is free.")

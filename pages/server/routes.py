@@ -21,7 +21,7 @@ from react_core.common.errors import LabError, NotAllowed, StoreError, explain, 
 from react_core.common.language import _, language_for
 from react_core.common.storable import as_json
 from react_core.services.lab import Lab
-from react_core.services.workshop.joining import TICKET_COOKIE, identify
+from react_core.services.workshop.joining import TICKET_COOKIE, as_claimant, identify
 
 ENDPOINTS: dict[str, str] = {
     "read-queue": "pages.components.label_queue.reading",
@@ -70,6 +70,10 @@ def _visitor(lab: Lab, visit: HTTPConnection) -> Lab:
     if (visitor := identify(lab, visit.cookies.get(TICKET_COOKIE))) is None:
         raise NotAllowed(_("Join the room first. Reload the page to be asked for the code."))
     return visitor
+
+
+def _listener(lab: Lab, visit: HTTPConnection) -> Lab:
+    return as_claimant(lab, visit.cookies.get(TICKET_COOKIE)) or _visitor(lab, visit)
 
 
 def _respond(lab: Lab, request: Request, body: bytes) -> Response:
@@ -133,7 +137,7 @@ def routes(lab: Lab) -> list[BaseRoute]:
     async def events(socket: WebSocket) -> None:
         try:
             _check_own_page(socket)
-            visitor = await run_in_threadpool(_visitor, lab, socket)
+            visitor = await run_in_threadpool(_listener, lab, socket)
         except LabError:
             return await socket.close()
         return await stream_changes(socket, visitor)

@@ -44,11 +44,45 @@ class Ballot(Record):
 class Destination(Record):
     kind: Literal["run", "lesson", "vote"]
     id: str
+    part: int | None = None
+    """Of a lesson, counting from 1."""
+
+
+class Chart(Record):
+    """The class's answers to one check of a lesson, for the projector."""
+
+    kind: Literal["chart"] = "chart"
+    id: str
+    part: int
+    solved: bool = False
+    """Whether the right answer is marked."""
+
+
+class Lead(Record):
+    """How far the host has taken the run that the room was sent to."""
+
+    sending: int
+    root: str
+    run: str
+    turns: int | None = None
+    """While the host replays it, how many are on show."""
+
+
+class Place(Record):
+    """Where a participant is in the lessons."""
+
+    lesson: str
+    part: int
 
 
 class Stage(Record):
     sent_to: Destination | None = None
     sendings: int = 0
-    projected: Destination | None = None
+    projected: Destination | Chart | None = None
+    projected_turns: int | None = None
+    lead: Lead | None = None
+    """It outlasts a vote, which leaves people where they are."""
+    lesson: str | None = None
+    """The last that the room was sent to."""
     revision: int = 0
     """Grows with every change to the stage or to a vote. Ballots leave it alone, so they redraw nobody's page."""

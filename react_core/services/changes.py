@@ -12,15 +12,28 @@ from dataclasses import dataclass, field
 from functools import cache
 from typing import Literal
 
-from react_core.common.errors import LabError, one_line
-from react_core.common.language import N_, _, current_language, reworded, speaking
+from react_core.common.errors import LabError, NotAllowed, one_line
+from react_core.common.language import N_, _, current_language, speaking
+from react_core.records.jobs import Job
+from react_core.records.room import Lead
 from react_core.services.jobs import job_statuses
 from react_core.services.lab import Lab
 from react_core.services.workshop.access import PEOPLE, ROOM_CALLS
+from react_core.services.workshop.joining import CLAIMANT, CLAIMS
+from react_core.services.workshop.limits import REVEALED
+from react_core.services.workshop.troubles import job_as_told_to
 from react_core.store.budgets import totals
-from react_core.store.changes import documents_checksum, newest_label, newest_run, run_revisions, study_checksums
+from react_core.store.changes import (
+    documents_checksum,
+    documents_extent,
+    failures_checksum,
+    newest_label,
+    newest_run,
+    run_revisions,
+    study_checksums,
+)
 from react_core.store.database import Database
-from react_core.store.room import BALLOTS, stage_of
+from react_core.store.room import BALLOTS, PLACES, stage_of
 from react_core.trace import Record
 
 MOST_TOPICS = 32
@@ -42,21 +55,17 @@ class JobProgress(Record):
     created_at: str
 
 
-States = dict[str, JobProgress | int | None]
+States = dict[str, JobProgress | Lead | int | None]
 """By topic. A number differs after each change, and None is a job or a run that is not there."""
-
-
-def _jobs(db: Database, keys: Sequence[str]) -> dict[str, JobProgress]:
-    return {key: JobProgress.model_validate(job, from_attributes=True) for key, job in job_statuses(db, keys).items()}
-
+_Stored = dict[str, Job | Lead | int | None]
 
 # Topics such as `run:ID` and `job:KEY`, which are read together.
-_NAMED: dict[str, Callable[[Database, Sequence[str]], dict[str, int] | dict[str, JobProgress]]] = {
+_NAMED: dict[str, Callable[[Database, Sequence[str]], dict[str, int] | dict[str, Job]]] = {
     "run": run_revisions,
-    "job": _jobs,
+    "job": job_statuses,
     "study": study_checksums,
 }
-_SINGLE: dict[str, Callable[[Database], int]] = {
+_SINGLE: dict[str, Callable[[Database], Lead | int | None]] = {
     "runs": newest_run,
     "labels": newest_label,
     "stage": lambda db: stage_of(db).revision,
@@ -64,11 +73,16 @@ _SINGLE: dict[str, Callable[[Database], int]] = {
     "calls": lambda db: sum(totals(db, ROOM_CALLS).values()),
     "ballots": lambda db: documents_checksum(db, BALLOTS.kind),
     "people": lambda db: documents_checksum(db, PEOPLE.kind),
+    "lead": lambda db: stage_of(db).lead,
+    "revealed": lambda db: documents_checksum(db, REVEALED.kind),
+    "claims": lambda db: documents_checksum(db, CLAIMS.kind),
+    "progress": lambda db: documents_extent(db, ["lesson answer", PLACES.kind]),
+    "failures": failures_checksum,
 }
 
 
-def _read(db: Database, topics: Collection[str]) -> States:
-    states: States = {topic: read(db) for topic, read in _SINGLE.items() if topic in topics}
+def _read(db: Database, topics: Collection[str]) -> _Stored:
+    states: _Stored = {topic: read(db) for topic, read in _SINGLE.items() if topic in topics}
     for kind, read_all in _NAMED.items():
         if names := [topic.removeprefix(f"{kind}:") for topic in topics if topic.startswith(f"{kind}:")]:
             found = read_all(db, names)
@@ -76,12 +90,16 @@ def _read(db: Database, topics: Collection[str]) -> States:
     return states
 
 
-def _for_reader(states: States) -> States:
-    jobs = {topic: job for topic, job in states.items() if isinstance(job, JobProgress)}
-    return states | {topic: job.but(note=reworded(job.note), error=reworded(job.error)) for topic, job in jobs.items()}
+def _as_told_to(lab: Lab, stored: _Stored) -> States:
+    def progress(job: Job) -> JobProgress:
+        return JobProgress.model_validate(job_as_told_to(lab, job), from_attributes=True)
+
+    return {topic: progress(state) if isinstance(state, Job) else state for topic, state in stored.items()}
 
 
 def check_topics(lab: Lab, topics: Collection[str]) -> None:
+    if lab.role == CLAIMANT and set(topics) - {"claims"}:
+        raise NotAllowed(_("Join the room first. Reload the page to be asked for the code."))
     if len(topics) > MOST_TOPICS:
         raise LabError(_("A page can follow at most {most} things.", most=MOST_TOPICS))
     for topic in topics:
@@ -94,22 +112,23 @@ def check_topics(lab: Lab, topics: Collection[str]) -> None:
 
 def current_states(lab: Lab, topics: Collection[str]) -> States:
     check_topics(lab, topics)
-    return _for_reader(_read(lab.db, topics))
+    return _as_told_to(lab, _read(lab.db, topics))
 
 
 @dataclass(eq=False)
 class _Subscription:
+    lab: Lab
     topics: frozenset[str]
     notify: Callable[[States], None]
     language: str = field(default_factory=current_language)
-    sent: States = field(default_factory=dict)
+    sent: _Stored = field(default_factory=dict)
 
-    def update(self, states: States) -> None:
+    def update(self, states: _Stored) -> None:
         news = {each: states[each] for each in self.topics if each not in self.sent or self.sent[each] != states[each]}
         if news:
             self.sent |= news
             with speaking(self.language):
-                self.notify(_for_reader(news))
+                self.notify(_as_told_to(self.lab, news))
 
 
 class _Feed:
@@ -144,7 +163,7 @@ def subscribe(lab: Lab, topics: Collection[str], notify: Callable[[States], None
     check_topics(lab, topics)
     with _STARTING:
         feed = _feed_of(lab.db)
-    subscription = _Subscription(frozenset(topics), notify)
+    subscription = _Subscription(lab, frozenset(topics), notify)
     feed.subscriptions.add(subscription)
     lab.db.changed.set()
     return lambda: feed.subscriptions.discard(subscription)

@@ -15,10 +15,11 @@ from functools import cache
 from typing import Any
 
 from react_core.common.errors import Cancelled, LabError, NotAllowed, StoreError, explain
-from react_core.common.language import _, in_english, reworded
+from react_core.common.language import _, in_english
 from react_core.common.progress import Watcher
 from react_core.records.jobs import Job
 from react_core.services.lab import Lab
+from react_core.services.workshop.troubles import job_as_told_to
 from react_core.store.database import Database
 from react_core.store.jobs import active_jobs, ask_to_stop, find_job, find_jobs, open_job, update_job
 from react_core.store.leases import leases_on
@@ -161,7 +162,7 @@ def job_status(lab: Lab, key: str, wait: float = 0) -> Job | None:
         working.ended.wait(wait)
         working = _working.get((lab.db, key))
     job = working.job.but(stop_asked=working.stopping) if working else find_job(lab.db, key)
-    return job and job.but(note=reworded(job.note), error=reworded(job.error))
+    return job and job_as_told_to(lab, job)
 
 
 def job_statuses(db: Database, keys: Sequence[str]) -> dict[str, Job]:

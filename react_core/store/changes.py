@@ -7,7 +7,7 @@ from sqlalchemy import bindparam, func, select
 
 from react_core.common.storable import plain
 from react_core.store.database import Database
-from react_core.store.schema import documents, labels, runs
+from react_core.store.schema import documents, jobs, labels, runs
 from react_core.store.studies import STUDIES
 
 _REVISIONS = select(runs.c.id, runs.c.revision).where(runs.c.id.in_(bindparam("ids", expanding=True)))
@@ -37,3 +37,13 @@ def documents_checksum(db: Database, kind: str) -> int:
     return sum(
         crc32(each.encode()) for each in db.column(select(documents.c.created_at).where(documents.c.kind == kind))
     )
+
+
+def documents_extent(db: Database, kinds: Sequence[str]) -> int:
+    """For kinds with thousands of documents: of how many there are and the newest's time, so that none is read."""
+    extent = select(func.count(), func.max(documents.c.created_at)).where(documents.c.kind.in_(kinds))
+    return crc32(repr(list(db.rows(extent))).encode())
+
+
+def failures_checksum(db: Database) -> int:
+    return sum(crc32(body.encode()) for body in db.column(select(jobs.c.body).where(jobs.c.state == "failed")))

@@ -8,16 +8,25 @@ from sqlalchemy import ColumnElement, Connection, func, select
 
 from react_core.common.errors import LabError
 from react_core.common.storable import plain
+from react_core.records.jobs import Job
 from react_core.records.labels import Label
-from react_core.records.room import Ballot, Stage, Vote
+from react_core.records.room import Ballot, Place, Stage, Vote
 from react_core.store.database import Database, from_json
 from react_core.store.documents import DocumentCollection
 from react_core.store.labels import insert_label
-from react_core.store.schema import documents
+from react_core.store.schema import documents, jobs
+from react_core.trace import Record
+
+
+class TroublesSeen(Record):
+    at: str
+
 
 VOTES = DocumentCollection("vote", Vote)
 BALLOTS = DocumentCollection("ballot", Ballot)
 _STAGE = DocumentCollection("stage", Stage)
+PLACES = DocumentCollection("place", Place)
+TROUBLES_SEEN = DocumentCollection("troubles seen", TroublesSeen)
 
 
 class NoSuchVote(LabError):
@@ -43,6 +52,11 @@ def _locked(connection: Connection, kind: str, name: str) -> str | None:
     named = select(documents.c.body).where(documents.c.kind == kind, documents.c.name == plain(name))
     body: str | None = connection.execute(named.with_for_update()).scalar()
     return body
+
+
+def participants_failures(db: Database) -> list[Job]:
+    failed = (from_json(Job, body) for body in db.column(select(jobs.c.body).where(jobs.c.state == "failed")))
+    return [job for job in failed if job.role != "owner"]
 
 
 def stage_of(db: Database) -> Stage:

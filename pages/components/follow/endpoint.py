@@ -22,6 +22,7 @@ class FollowAnswer(Record):
     refusals: dict[str, str]
     sendings: int
     vote: str | None
+    run: str | None
     href: str | None
 
 
@@ -34,5 +35,6 @@ def respond(lab: Lab, request: FollowRequest) -> FollowAnswer:
     stage = current_stage(lab)
     place = {stage.sent_to.kind: stage.sent_to.id} if stage.sent_to else {}
     href = STEP.href({"run": place["run"]}) if "run" in place else None
-    href = LESSONS.href({"lesson": place["lesson"]}) if "lesson" in place else href
-    return FollowAnswer(refusals={}, sendings=stage.sendings, vote=place.get("vote"), href=href)
+    if stage.sent_to and "lesson" in place:
+        href = LESSONS.href({"lesson": place["lesson"], "part": stage.sent_to.part})
+    return FollowAnswer(refusals={}, sendings=stage.sendings, vote=place.get("vote"), run=place.get("run"), href=href)

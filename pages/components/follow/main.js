@@ -6,6 +6,7 @@ import { visit } from "../shared/history.js";
 import { Outbox } from "../shared/outbox.js";
 import { follow } from "../shared/stream.js";
 import { LiveVote } from "../vote/live-vote.js";
+import { following } from "./following.js";
 
 /** @typedef {import("../generated").FollowAnswer} FollowAnswer */
 
@@ -54,11 +55,12 @@ class Follower {
   }
 
   /** @param {FollowAnswer} answer */
-  go({ sendings, vote, href }) {
+  go({ sendings, vote, run, href }) {
     if (!this.isNew(sendings)) return;
     this.openVote?.close();
     if (vote) return this.showVote(vote, sendings);
     this.note(sendings);
+    if (run) following.set({ sending: sendings, run });
     if (href) visit(href);
   }
 
@@ -68,7 +70,7 @@ class Follower {
    * @param {number} sendings
    */
   showVote(vote, sendings) {
-    const body = el("div");
+    const body = el(".vote-body");
     const live = new LiveVote(body, { vote, projected: false, with_trace: true });
     // The page beneath has keys of its own, which step and label.
     /** @param {KeyboardEvent} event */

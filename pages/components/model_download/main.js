@@ -41,7 +41,7 @@ class Downloads {
   draw() {
     const rows = Object.entries(this.component?.data.models ?? {}).map(([topic, name]) => {
       const job = this.states[topic];
-      if (!job || typeof job !== "object") return null;
+      if (!job || typeof job !== "object" || !("state" in job)) return null;
       if (job.state === "active" && watched.get(topic) !== job.created_at) watched.set(topic, job.created_at);
       if (job.state === "active") return this.progress(name, job);
       return job.state !== "stopped" && watched.get(topic) === job.created_at && this.ending(topic, name, job);

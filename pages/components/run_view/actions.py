@@ -13,10 +13,22 @@ from react_core.services.lab import Lab
 from react_core.services.labels.labelling import amend_label
 from react_core.services.runs import stepping
 from react_core.services.runs.queries import load_run
+from react_core.services.runs.settings import chosen_model
 from react_core.services.runs.stepping import ModelAndWiki
 from react_core.services.signing import read_signed
 from react_core.services.transfer.downloads import download_key, start_download
-from react_core.trace import Edit, Run, stable_id
+from react_core.services.workshop.room_stage import lead_to
+from react_core.trace import Edit, ModelSpec, Run, stable_id
+
+
+def _rooms(lab: Lab, model: ModelSpec) -> ModelSpec:
+    """A participant's page may have been drawn before the host chose another model."""
+    return model if lab.role == "owner" or model == PERSON else chosen_model(lab)
+
+
+def choices_of(lab: Lab, source: ColumnSource) -> Choices:
+    signed = read_signed(lab, Choices, source.choices)
+    return signed.but(model=_rooms(lab, signed.model))
 
 
 def run_of(lab: Lab, source: ColumnSource) -> Run:
@@ -24,7 +36,7 @@ def run_of(lab: Lab, source: ColumnSource) -> Run:
     if source.run or not source.draft:
         return load_run(lab, source.run)
     draft = read_signed(lab, Draft, source.draft)
-    return stepping.new_run(lab, draft.question, draft.setup).but(id="")
+    return stepping.new_run(lab, draft.question, draft.setup.but(model=_rooms(lab, draft.setup.model))).but(id="")
 
 
 class ColumnAction(Action):
@@ -40,12 +52,9 @@ class ColumnAction(Action):
     def _new_id(self, lab: Lab, *parts: object) -> str:
         return stable_id(lab.user, self.visit, self.source, *parts)
 
-    def _choices(self, lab: Lab) -> Choices:
-        return read_signed(lab, Choices, self.source.choices)
-
     def _model_and_wiki(self, lab: Lab, run: Run, *, offline: bool = False) -> ModelAndWiki:
         """A run that is on the offline wiki stays there: it may have come to get away from the chosen one."""
-        chosen = self._choices(lab)
+        chosen = choices_of(lab, self.source)
         return ModelAndWiki(chosen.model, "offline" if offline or run.setup.wiki == "offline" else chosen.wiki)
 
     def _own(self, lab: Lab, run: Run, *, offline: bool = False) -> Run:
@@ -177,13 +186,25 @@ class DownloadModel(ColumnAction):
     stop: bool
 
     def carry_out(self, lab: Lab) -> None:
-        name = self._choices(lab).model.name
+        name = choices_of(lab, self.source).model.name
         if self.stop:
             jobs.stop(lab, download_key(name))
         else:
             start_download(lab, name)
 
 
+class LeadRoom(ColumnAction):
+    """The host has come to this run, and the room is to follow."""
+
+    type: Literal["lead"]
+    turns: int | None = Field(ge=0)
+    """While replaying, how many are on show."""
+
+    def carry_out(self, lab: Lab) -> None:
+        lead_to(lab, self.source.run, self.turns)
+
+
 RunAction = Annotated[
-    Advance | Fork | Play | Supply | EndRun | StopRun | AmendLabel | DownloadModel, Field(discriminator="type")
+    Advance | Fork | Play | Supply | EndRun | StopRun | AmendLabel | DownloadModel | LeadRoom,
+    Field(discriminator="type"),
 ]

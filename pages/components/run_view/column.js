@@ -124,6 +124,7 @@ export class Column {
 
   /** @param {OwnPart<Action>} action */
   send(action, source = this.source) {
+    if (action.type !== "label") this.view.room.leave();
     this.view.connection.add({ ...action, column: this.place, source, visit: this.visit });
     this.view.draw();
   }
@@ -141,6 +142,7 @@ export class Column {
 
   /** @param {number} turns */
   show(turns) {
+    this.view.room.leave();
     this.shown = turns >= this.run.turns.length ? null : Math.max(turns, 0);
     this.editing = null;
     this.view.draw();
@@ -212,6 +214,7 @@ export class Column {
 
   /** @param {FieldView} field */
   edit(field) {
+    this.view.room.leave();
     this.editing = field.key;
     if (field.unsent) this.view.connection.fetchWhole(field.key);
     this.view.draw();

@@ -4,10 +4,9 @@ from collections.abc import Collection, Sequence
 from typing import cast
 
 from pages.components.model_picker import model_caption
-from pages.components.run_view.actions import run_of
+from pages.components.run_view.actions import choices_of, run_of
 from pages.components.run_view.records import (
     BranchView,
-    Choices,
     ColumnSource,
     ColumnView,
     DownloadView,
@@ -34,9 +33,9 @@ from react_core.services.labels.labelling import LabelSlot, places_for
 from react_core.services.runs import stepping
 from react_core.services.runs.queries import list_runs
 from react_core.services.runs.recordings import recorded_edits
-from react_core.services.signing import read_signed
 from react_core.services.transfer.downloads import download_key
 from react_core.services.workshop.limits import as_seen_by
+from react_core.services.workshop.troubles import error_for_participant
 from react_core.styles.catalog import CLOSED_BOOK, STYLES
 from react_core.styles.notation import has_thought
 from react_core.styles.prompts import built_in_prompt
@@ -101,6 +100,13 @@ def _slot_view(run: Run, slot: LabelSlot) -> LabelSlotView:
     return LabelSlotView(study=slot.name, modes=modes, mine=label_view(slot.mine))
 
 
+def _outage(lab: Lab, run: Run) -> str | None:
+    """A run keeps the service's own words, and not their kind."""
+    if not run.outage:
+        return None
+    return reworded(run.outage) if lab.role == "owner" else error_for_participant("Outage", run.outage)
+
+
 def _job_topic(run_id: str) -> str:
     return f"job:{stepping.job_key(run_id)}"
 
@@ -114,9 +120,10 @@ def _column_view(
     download = _download_view(lab, model)
     return ColumnView(
         run=run_view(run, whole),
+        root=run.root_id,
         states=states | (current_states(lab, [download.topic]) if download and download.topic else {}),
         job_topic=_job_topic(run.id),
-        outage=run.outage and reworded(run.outage),
+        outage=_outage(lab, run),
         missing=missing_for(run.question.task),
         person=model == PERSON,
         move=_move_view(run) if model == PERSON else None,
@@ -140,7 +147,7 @@ def _column_view(
 
 
 def column_views(lab: Lab, sources: Sequence[ColumnSource], whole: Collection[str] = ()) -> list[ColumnView]:
-    models = [read_signed(lab, Choices, source.choices).model for source in sources]
+    models = [choices_of(lab, source).model for source in sources]
     # The states are read first: if a job has ended, the run that is read next holds all its work.
     states = [current_states(lab, [_job_topic(each.run), f"run:{each.run}"] if each.run else []) for each in sources]
     runs = [run_of(lab, source) for source in sources]

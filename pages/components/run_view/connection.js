@@ -20,7 +20,7 @@ const equal = (one, other) => JSON.stringify(one) === JSON.stringify(other);
 /** @type {(one: ColumnSource, other?: ColumnSource) => boolean} */
 const sameRun = (one, other) => one.run === other?.run && one.draft === other.draft;
 /** @param {States[string]} state */
-export const jobIn = (state) => (typeof state === "object" ? state : null);
+export const jobIn = (state) => (state && typeof state === "object" && "state" in state ? state : null);
 
 export class Connection {
   /** @type {Shown[]} */
@@ -93,12 +93,18 @@ export class Connection {
    * @param {number} number
    * @param {string} run
    */
-  open(number, run) {
+  open(number, run, { inPlace = false } = {}) {
     this.#move(number, run);
+    this.#writeAddress(inPlace);
     const known = this.shown.length === 1 && this.#seen.get(run);
     if (known) this.shown = [{ source: this.#sources[0], view: { ...known, family: this.shown[0].view.family } }];
     [this.problem, this.#stale] = ["", true];
     this.#changed();
+  }
+
+  /** The run that the first column shows, or is about to. */
+  get wanted() {
+    return this.#sources[0]?.run;
   }
 
   /** @param {string} key A long field's. */
@@ -125,8 +131,8 @@ export class Connection {
     this.#moved.add(number);
   }
 
-  #writeAddress() {
-    recordMoves([...this.#moved].map((number) => [this.#parameters[number], this.#sources[number].run]));
+  #writeAddress(inPlace = false) {
+    recordMoves([...this.#moved].map((number) => [this.#parameters[number], this.#sources[number].run]), inPlace);
     for (const number of this.#moved) this.#ahead.add(number);
     this.#moved.clear();
   }

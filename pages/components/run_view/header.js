@@ -88,6 +88,7 @@ export function header(view) {
       ),
     ),
     controls(view),
+    view.room.banner(),
     columns.length > 1 ? view.sideBySide.heads() : columns[0].map(),
     problem && nodes.once("problem", problem, () => el(".notice.bad.wide", { role: "alert" }, problem)),
   );

@@ -11,12 +11,13 @@ const listed = (name) => (new URLSearchParams(location.search).get(name) ?? "").
 export const runInAddress = ([name, place]) => listed(name)[place];
 
 /** All the columns that one click has moved make one entry.
- * @param {[Place, string][]} moves */
-export function recordMoves(moves) {
+ * @param {[Place, string][]} moves
+ * @param {boolean} inPlace */
+export function recordMoves(moves, inPlace) {
   const url = new URL(location.href);
   /** @type {Record<string, string[]>} */
   const lists = {};
   for (const [[name, place], run] of moves) (lists[name] ??= listed(name))[place] = run;
   for (const [name, runs] of Object.entries(lists)) url.searchParams.set(name, runs.join());
-  if (moves.length && url.href !== location.href) record(url);
+  if (moves.length && url.href !== location.href) record(url, inPlace);
 }

@@ -8,6 +8,7 @@ import { Connection } from "./connection.js";
 import { header } from "./header.js";
 import { inspector } from "./inspector.js";
 import { branchTree, turnLegend } from "./rail.js";
+import { RoomLead } from "./room-lead.js";
 import { SideBySide } from "./side-by-side.js";
 
 /** @import { CallRequest, CallView, RunViewProps } from "../generated" */
@@ -28,6 +29,7 @@ export class RunsView {
   constructor(root) {
     this.root = root;
     this.sideBySide = new SideBySide(this);
+    this.room = new RoomLead(this);
     // Streamlit's shortcuts cannot see that a box in here has the keyboard.
     root.addEventListener("keydown", (event) => {
       if (event.target instanceof Element && event.target.matches("input, textarea, select")) event.stopPropagation();
@@ -41,10 +43,12 @@ export class RunsView {
   /** @param {{ data: RunViewProps }} component */
   update({ data }) {
     [this.rule, this.hasPickers, this.goldAtEnd] = [data.rule, data.has_pickers, data.gold_at_end];
+    this.room.takeRole(data.role);
     this.connection.take(data);
   }
 
   close() {
+    this.room.close();
     this.connection.close();
   }
 
@@ -98,6 +102,7 @@ export class RunsView {
 
   draw() {
     const { nodes, call, columns } = this;
+    this.room.keepUp();
     const dialog = call && nodes.once("inspector", [call.run, call.turn, call.number], () => inspector(call, (other) => this.inspect(other)));
     this.root.classList.toggle("gold-hidden", this.goldHidden || this.goldWithheld);
     nodes.fill(this.root, [header(this), columns.length === 1 ? this.alone(columns[0]) : this.sideBySide.draw(), dialog]);

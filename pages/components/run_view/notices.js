@@ -35,7 +35,7 @@ function downloadNotice(column) {
   const { name, size, topic } = download;
   if (!topic) {
     const waiting = `No recording goes this way. This run goes on by itself once the host has downloaded ${name}.`;
-    return column.once("host", name, () => el(".notice", null, waiting));
+    return column.once("host", name, () => el(".notice", null, el(".grow", null, waiting), button("Try again", () => column.goOn())));
   }
   const job = jobIn(column.data.states[topic]);
   if (job?.state === "active") return downloadProgress(column, job);
@@ -62,7 +62,9 @@ export function troubleNotice(column) {
   if (missing && !column.run.done) return column.once("missing", missing, () => el(".notice", null, missing));
   if (column.busy || column.run.done || column.personsTurn) return null;
   const failed = column.job?.state === "failed" ? column.job : null;
-  if (failed?.error_kind === "ModelMissing") return downloadNotice(column);
+  // Where the room's model is not the missing one, a participant has the server's sentence and can try again.
+  const mayDownload = column.data.download || column.view.room.role !== "participant";
+  if (failed?.error_kind === "ModelMissing" && mayDownload) return downloadNotice(column);
   const message = failed?.error ?? (!column.asked && outage);
   if (!message) return null;
   return column.once("trouble", [message, failed?.error_kind], () =>

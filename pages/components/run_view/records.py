@@ -74,6 +74,8 @@ class Parting(Record):
 
 class ColumnView(Record):
     run: RunView
+    root: str
+    """The id of the run that it and its forks began as."""
     states: States
     """The event stream's topics that this view rests on, as they stood when it was made."""
     job_topic: str

@@ -5,6 +5,7 @@ The page only says what to show at first. From then on main.js talks to route.py
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Literal
 
 from pydantic import Field
 
@@ -18,6 +19,7 @@ from react_core.records.label_set import RULE
 from react_core.services.lab import Lab
 from react_core.services.runs.stepping import ModelAndWiki
 from react_core.services.signing import sign
+from react_core.services.workshop.access import in_workshop
 from react_core.trace import Question, Record, Setup, new_id
 
 
@@ -46,12 +48,17 @@ class RunViewProps(Record):
     """For each column, where the address names its run."""
     columns: list[ColumnView]
     rule: str
+    role: Literal["alone", "host", "participant"]
     has_pickers: bool
     """Whether the page lets one choose the model."""
     gold_at_end: bool
     """Keeps the gold answer back until the run has ended."""
     nonce: str = Field(default_factory=new_id)
     """Streamlit passes on only data that differs, and Back can bring the very same after the browser has moved on."""
+
+
+def _role(lab: Lab) -> Literal["alone", "host", "participant"]:
+    return "participant" if lab.role != "owner" else "host" if in_workshop(lab.db) else "alone"
 
 
 def show_runs(
@@ -67,6 +74,7 @@ def show_runs(
             parameters=parameters,
             columns=column_views(lab, sources),
             rule=RULE,
+            role=_role(lab),
             has_pickers=has_pickers,
             gold_at_end=gold_at_end,
         )

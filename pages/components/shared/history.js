@@ -21,9 +21,11 @@ let retries = 0;
 export const redraw = () => dispatchEvent(new PopStateEvent("popstate"));
 
 /** A new entry in the history, for what is on show already. It costs no rerun.
- * @param {string | URL} address */
-export function record(address) {
-  history.pushState({}, "", address);
+ * @param {URL} address
+ * @param {boolean} inPlace For a move that was not the user's, which is nothing for Back to undo. */
+export function record(address, inPlace = false) {
+  if (inPlace) amend(address);
+  else history.pushState({}, "", address);
   dispatchEvent(new PopStateEvent("popstate", { state: QUIET }));
 }
 

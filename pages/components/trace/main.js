@@ -4,6 +4,7 @@ import { post, reasonOf } from "../shared/api.js";
 import { el, mounted, present } from "../shared/dom.js";
 import { allTurns } from "./map.js";
 import { readOnlyTrace } from "./turns.js";
+import { onWall } from "./wall.js";
 
 /** @import { ReaderProps } from "../generated" */
 
@@ -45,7 +46,8 @@ class TraceReader {
       for (const key of whole) this.unfolded.delete(key);
     }
     const notice = problem && el(".problem", { role: "alert" }, problem);
-    if (props === this.props) this.root.replaceChildren(...present([notice, readOnlyTrace(run, props.flags, this)]));
+    const trace = readOnlyTrace(run, props.flags, this);
+    if (props === this.props) this.root.replaceChildren(...present([notice, props.on_wall ? onWall(trace) : trace]));
   }
 }
 

@@ -1,10 +1,11 @@
 // One vote: sends what the user does to endpoint.py, and asks again when the stream tells of a change.
 
 import { post } from "../shared/api.js";
-import { el, NodeCache } from "../shared/dom.js";
+import { NodeCache } from "../shared/dom.js";
 import { Outbox } from "../shared/outbox.js";
 import { follow } from "../shared/stream.js";
 import { readOnlyTrace } from "../trace/turns.js";
+import { onWall } from "../trace/wall.js";
 import { panel } from "./panel.js";
 
 /** @typedef {import("../generated").VoteAction} VoteAction */
@@ -33,6 +34,8 @@ export class LiveVote {
   #unfollow = () => {};
   #askedAt = 0;
   #resting = 0;
+  /** Whether a new phase has yet to be drawn. */
+  #turned = false;
 
   /**
    * @param {HTMLElement} root
@@ -108,6 +111,7 @@ export class LiveVote {
       if (answer.vote.phase !== this.answer?.vote.phase && !Object.keys(answer.refusals).length) {
         this.outbox.clearRefused({ resend: false });
       }
+      this.#turned ||= answer.vote.phase !== this.answer?.vote.phase;
       this.answer = answer;
       this.trace = answer.trace ?? this.trace;
       this.#follow(Object.keys(answer.states));
@@ -130,17 +134,21 @@ export class LiveVote {
     });
   }
 
+  /** @param {import("../generated").VoteTrace} trace */
+  #drawTrace({ run, flags }) {
+    const drawn = readOnlyTrace(run, flags, this);
+    return this.props.projected ? onWall(drawn, Object.keys(flags)[0]) : drawn;
+  }
+
   draw() {
     const { nodes, trace, answer } = this;
     const inputs = [answer?.trace_version, [...this.unfolded]];
-    const run = trace && nodes.once("trace", inputs, () => readOnlyTrace(trace.run, trace.flags, this));
-    const below = answer?.vote.bars.length ? "the result" : "the ballot";
-    const hint =
-      trace &&
-      answer &&
-      !answer.own.turnout &&
-      el(".notice.below", null, el("b", null, answer.vote.question), `Below the run is ${below} ↓`);
-    nodes.fill(this.root, [nodes.box("all", `.poll.${trace ? "beside" : ""}`, hint, run, nodes.box("panel", ".panel", panel(this)))]);
+    const run = trace && nodes.box("run", ".asked", nodes.once("trace", inputs, () => this.#drawTrace(trace)));
+    const ballot = nodes.box("panel", ".panel", panel(this));
+    nodes.fill(this.root, [nodes.box("all", `.poll.${trace ? "beside" : ""}`, run, ballot)]);
     nodes.finish();
+    // Each phase is read from its top, wherever the last was left.
+    if (this.#turned) for (const box of [run, ballot, this.root.closest("dialog")]) box?.scrollTo(0, 0);
+    this.#turned = false;
   }
 }

@@ -36,6 +36,17 @@ function typedWhole(text, tools) {
 }
 
 /**
+ * For a phone, where the options have room for their titles alone.
+ * @param {LiveVote} live
+ * @param {VoteAnswer} answer
+ */
+function meanings(live, { vote }) {
+  const lines = () => vote.options.map(({ title, meaning }) => el("p", null, el("b", null, title), el(".quiet", null, meaning)));
+  const build = () => el("details.meanings", null, el("summary", null, "What the labels mean"), lines());
+  return vote.options.some(({ meaning }) => meaning) && live.nodes.once("meanings", vote.options, build);
+}
+
+/**
  * @param {LiveVote} live
  * @param {import("../generated").VoteEntry} entry
  * @param {boolean} proposing
@@ -78,7 +89,7 @@ function ballot(live, answer) {
   return [
     entry
       ? live.nodes.once("entry", entry, () => entryForm(live, entry, phase === "proposing"))
-      : options(live, answer, unsent?.text ?? choice),
+      : [options(live, answer, unsent?.text ?? choice), meanings(live, answer)],
     el(choice && !unsent ? ".notice.good" : ".quiet", { role: "status" }, unsent ? "Sending…" : choice ? taken : advice),
   ];
 }

@@ -16,6 +16,7 @@ from react_core.records.studies import Stratum, Study
 from react_core.services.lab import Lab
 from react_core.services.lessons.lesson_progress import run_named, study_name
 from react_core.services.workshop.limits import reveal_study, revealed_studies
+from react_core.services.workshop.room_stage import send_to_labels
 from react_core.store.hints import note_hints
 from react_core.store.labels import labels_of
 from react_core.store.studies import STUDIES, members, put_study
@@ -53,6 +54,8 @@ def labels_shown(lab: Lab, lesson: Lesson) -> bool:
 def show_labels(lab: Lab, lesson: Lesson, shown: bool) -> None:
     lab.require_owner("show everyone's labels")
     reveal_study(lab, study_name(lesson), shown=shown)
+    if shown:
+        send_to_labels(lab, lesson)
 
 
 @dataclass(frozen=True)

@@ -107,6 +107,9 @@ class CachedModel:
                 if not outage.passing or wait > LONGEST_WAIT:
                     raise
                 watcher.on_text("")
-                watcher.on_note(f"{outage} Trying again in {wait:.0f} s.")
+                if self.lab.role == "owner":
+                    watcher.on_note(f"{outage} Trying again in {wait:.0f} s.")
+                else:
+                    watcher.on_note(f"The room's model did not answer. Trying again in {wait:.0f} s.")
                 pause(wait, watcher)
         return self.model.complete(request, watcher)

@@ -20,6 +20,21 @@ from react_core.trace import Record, now
 
 TICKET_COOKIE = "react_lab_ticket"
 WRONG_CODES_A_MINUTE = 10
+CLAIMANT = "claimant"
+"""The role of a stranger who waits for the host's word. It may hear that the word has come, and nothing else."""
+
+
+class NameTaken(LabError):
+    """By a participant, so the host can give it back to them."""
+
+
+class Claim(Record):
+    """A browser's request for the name of someone who has joined."""
+
+    name: str
+    number: str
+    """On both screens, so that the host can tell this browser from another that asks for the same name."""
+    refused: bool = False
 
 
 class _Holder(Record):
@@ -34,6 +49,7 @@ class _Name(Record):
 
 _TICKETS = DocumentCollection("ticket", _Holder)
 _OWN_NAMES = DocumentCollection("own name", _Name)
+CLAIMS = DocumentCollection("claim", Claim)
 
 
 def new_ticket() -> str:
@@ -134,7 +150,9 @@ def admit(lab: Lab, name: str, ticket: str | None = None) -> tuple[Lab, str]:
     name, ticket = check_name(name, "A person"), ticket or new_ticket()
     taken = person_key(name) in map(person_key, {*_owners_names(lab), *names_in_use(lab.db)})
     if taken or not PEOPLE.put(lab.db, person_key(name), Person(name=name, joined_at=now()), name, replace=False):
-        raise LabError(f"The name {name} is taken. Add an initial, or if it is yours, use the browser you joined with.")
+        if _is_participant(lab, name):
+            raise NameTaken(f"The name {name} is taken. Add an initial, or if it is yours, ask the host for it back.")
+        raise LabError(f"The name {name} is taken. Add an initial.")
     _TICKETS.put(lab.db, _digest(ticket), _Holder(name=name, role="participant"), name)
     return Lab(lab.db, name, "participant"), ticket
 
@@ -157,4 +175,52 @@ def join(lab: Lab, ticket: str, code: str, name: str, source: str) -> Lab:
     if known := identify(lab, ticket):
         return known
     _check_code(lab, code, source)
-    return admit(lab, name, ticket)[0]
+    joined = admit(lab, name, ticket)[0]
+    if claim_of(lab, ticket):
+        withdraw_claim(lab, ticket)
+    return joined
+
+
+def claim_name(lab: Lab, ticket: str, code: str, name: str, source: str) -> None:
+    """For someone who has lost their cookie. It takes the room's code, and then the host's word."""
+    _check_code(lab, code, source)
+    if (person := PEOPLE.get(lab.db, person_key(check_name(name, "A person")))) is None:
+        raise LabError("Nobody has joined under that name. Check its spelling, or join anew.")
+    withdraw_claim(lab, ticket)
+    CLAIMS.put(lab.db, _digest(ticket), Claim(name=person.name, number=f"{secrets.randbelow(10_000):04}"), person.name)
+
+
+def claim_of(lab: Lab, ticket: str | None) -> Claim | None:
+    return CLAIMS.get(lab.db, _digest(ticket)) if ticket else None
+
+
+def withdraw_claim(lab: Lab, ticket: str) -> None:
+    CLAIMS.remove(lab.db, _digest(ticket))
+
+
+def as_claimant(lab: Lab, ticket: str | None) -> Lab | None:
+    """None for a browser that has asked for no name."""
+    return Lab(lab.db, "", CLAIMANT) if claim_of(lab, ticket) else None
+
+
+def waiting_claims(lab: Lab) -> dict[str, Claim]:
+    """By their ids, oldest first."""
+    lab.require_owner("see who asks for a name")
+    return {key: claim for key, claim in CLAIMS.all(lab.db).items() if not claim.refused}
+
+
+def settle_claim(lab: Lab, claim_id: str, *, granted: bool) -> None:
+    """A name has one browser, so the one that had it is signed out. That is also how a wrong grant is undone."""
+    lab.require_owner("give a name back")
+    with lab.db.write() as connection:
+        if (claim := CLAIMS.get_within(connection, claim_id)) is None or claim.refused:
+            return
+        CLAIMS.remove_within(connection, claim_id)
+        if not granted:
+            CLAIMS.put_within(connection, claim_id, claim.but(refused=True), lab.user, replace=True)
+            return
+        holder = _Holder(name=claim.name, role="participant")
+        for digest, other in _TICKETS.all_within(connection).items():
+            if other == holder:
+                _TICKETS.remove_within(connection, digest)
+        _TICKETS.put_within(connection, claim_id, holder, claim.name, replace=True)

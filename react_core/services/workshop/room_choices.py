@@ -33,16 +33,20 @@ def check_subject(vote: Vote, run: Run) -> None:
         raise LabError(f"Turn {vote.turn} has no {vote.field} to edit. Choose another turn or part.")
 
 
+def first_turns(run: Run, turns: int) -> Run:
+    """With nothing that tells how it ends, unless that is among them."""
+    if run.done and turns >= len(run.steps):
+        return run
+    unended = run.but(status="running", answer=None, reward=None, source_verdict=None, requirements=())
+    return unended.but(steps=run.steps[:turns], pending=None)
+
+
 def run_as_asked(vote: Vote, run: Run) -> Run:
     """A prediction shows only the turns before, with no answer, until the reveal adds the turn itself."""
     if vote.kind != "action" or vote.turn is None:
         return run
-    shown = run.steps[: vote.turn - (vote.phase != "revealed")]
-    if run.done and len(shown) == len(run.steps):
-        return run
-    question = run.question.but(gold=None, aliases=(), facts=())
-    unended = run.but(status="running", answer=None, reward=None, source_verdict=None, requirements=())
-    return unended.but(question=question, steps=shown, pending=None)
+    shown = first_turns(run, vote.turn - (vote.phase != "revealed"))
+    return shown if shown.done else shown.but(question=run.question.but(gold=None, aliases=(), facts=()))
 
 
 def tools_on_offer(vote: Vote, run: Run) -> tuple[str, ...]:

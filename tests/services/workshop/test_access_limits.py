@@ -40,7 +40,9 @@ from tests.made_runs import NOBEL, made_run, missing
 # arguments as the tests below show.
 OPEN = {
     "access": "current_room join_link people spending",
-    "joining": "own_name identify admit_host join",
+    "joining": "own_name identify admit_host join claim_name claim_of withdraw_claim as_claimant",
+    "class_progress": "note_place",
+    "troubles": "job_as_told_to",
     "limits": "as_seen_by revealed_studies",
     "agreement": "adjudicate",
     "blindness": "is_shared hidden_runs runs_ahead judged_by_others note_seen",

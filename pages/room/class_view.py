@@ -1,0 +1,111 @@
+"""The class in a lesson, live: who is on which part, who has finished, and each check's answers."""
+
+from collections.abc import Callable
+
+import streamlit as st
+
+from pages.components.address import choice, replace_address
+from pages.components.session import literal, reported
+from pages.components.watch.view import rerun_on
+from pages.room import charts
+from pages.room.destinations import link_to
+from react_core.lessons.files import course
+from react_core.lessons.records import Lesson
+from react_core.records.room import Chart, Destination
+from react_core.services.lab import Lab
+from react_core.services.lessons.lesson_labels import labels_shown, show_labels
+from react_core.services.workshop.class_progress import ClassProgress, PartProgress, class_progress
+from react_core.services.workshop.room_stage import current_stage, project, send_everyone
+
+CLASS_TOPICS = ("progress", "labels", "people")
+REST = 1.5
+"""Seconds between redraws, however quickly the answers come."""
+
+
+def _button(caption: str, key: str, action: Callable[..., object], *arguments: object, main: bool = False) -> None:
+    st.button(caption, key=key, type="primary" if main else "secondary", on_click=reported()(action), args=arguments)
+
+
+def _names(names: list[str]) -> str:
+    return literal(", ".join(names))
+
+
+def count_done(progress: PartProgress, everyone: int) -> str:
+    done = len(progress.done)
+    if progress.part.show == "label":
+        return f"{done} of {everyone} have labelled every run"
+    return f"{done} of {everyone} have answered" if progress.part.check else f"{done} of {everyone} have done it"
+
+
+def _check(lab: Lab, lesson: Lesson, progress: PartProgress, question: str) -> None:
+    """The right answer is marked only when the wall has it too, since the host's screen may be the wall."""
+    chart = Chart(id=lesson.id, part=progress.number)
+    solved, projected = chart.but(solved=True), current_stage(lab).projected
+    st.markdown(literal(question))
+    st.html(charts.answer_bars(progress, solved=projected == solved))
+    if projected == chart:
+        _button("Show the right answer", f"solve:{progress.number}", project, lab, solved)
+    elif projected == solved:
+        _button("Hide the right answer", f"unsolve:{progress.number}", project, lab, chart)
+    else:
+        _button("Project the answers", f"chart:{progress.number}", project, lab, chart)
+
+
+def _part(lab: Lab, lesson: Lesson, whole: ClassProgress, progress: PartProgress) -> None:
+    part, number = progress.part, progress.number
+    with st.container(border=True, key=f"class-part-{number}"):
+        people, answers = st.columns([2, 3], gap="medium")
+    with people, st.container(gap="xsmall"):
+        st.markdown(f"**{literal(f'{number}. {part.wording().title}')}**")
+        if part.checked:
+            everyone = len(whole.everyone)
+            st.progress(len(progress.done) / max(everyone, 1), count_done(progress, everyone))
+        st.caption(f"Here now ({len(progress.here)}): {_names(progress.here)}" if progress.here else "Nobody is here.")
+        place = Destination(kind="lesson", id=lesson.id, part=number)
+        _button("Send everyone to this part", f"send:{number}", send_everyone, lab, place)
+    with answers, st.container(gap="xsmall"):
+        if part.check:
+            _check(lab, lesson, progress, part.wording().question)
+        elif part.checked and (left := [name for name in whole.everyone if name not in progress.done]):
+            st.caption(f"Still to do it ({len(left)}): {_names(left)}")
+        if part.show == "label":
+            shown = labels_shown(lab, lesson)
+            caption = "Hide everyone's labels" if shown else "Show everyone's labels"
+            _button(caption, "labels", show_labels, lab, lesson, not shown)
+
+
+@st.fragment
+def _live(lab: Lab, lesson: Lesson) -> None:
+    rerun_on(lab, "class", *CLASS_TOPICS, "stage", "revealed", rest=REST)
+    progress, place = class_progress(lab, lesson), Destination(kind="lesson", id=lesson.id)
+    with st.container(horizontal=True, vertical_alignment="center"):
+        _button("Send everyone", "send", send_everyone, lab, place, main=True)
+        _button("Project the progress", "project", project, lab, place)
+        link_to(place, "Open the lesson")
+        st.space("stretch")
+        st.markdown(f"**{len(progress.finished)} of {len(progress.everyone)} have finished**", width="content")
+    for part in progress.parts:
+        _part(lab, lesson, progress, part)
+    if progress.finished:
+        st.caption(f"Finished ({len(progress.finished)}): {_names(progress.finished)}")
+    if progress.elsewhere:
+        st.caption(f"Not in this lesson ({len(progress.elsewhere)}): {_names(progress.elsewhere)}")
+
+
+def with_lesson(lab: Lab) -> None:
+    lessons = course().lessons
+    titles = {lesson.id: f"{number}. {lesson.wording().title}" for number, lesson in enumerate(lessons.values(), 1)}
+    lesson_id = choice("Lesson", "lesson", titles, default=current_stage(lab).lesson, label_visibility="collapsed")
+    replace_address(lesson=lesson_id)
+    st.html(charts.STYLE)
+    _live(lab, lessons[lesson_id])
+
+
+@st.fragment
+def labelled_so_far(lab: Lab, lesson: Lesson) -> None:
+    """For the host's own page of a lesson."""
+    rerun_on(lab, "labelled", "labels", "people", rest=REST)
+    progress = class_progress(lab, lesson)
+    for part in progress.parts:
+        if part.part.show == "label":
+            st.markdown(f"**{count_done(part, len(progress.everyone))}**", width="content")
