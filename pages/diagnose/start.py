@@ -39,7 +39,7 @@ def _offer(lab: Lab, title: str, diagnoses: Sequence[Diagnosis], *, primary: boo
 
 
 def offer_recorded(lab: Lab, *, primary: bool) -> None:
-    _offer(lab, "Recorded diagnoses", recent_diagnoses(lab, _LISTED, recorded=True), primary=primary)
+    _offer(lab, "Recorded diagnoses", recent_diagnoses(lab, 2 * _LISTED, recorded=True), primary=primary)
 
 
 def start_view(lab: Lab) -> None:
