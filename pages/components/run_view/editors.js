@@ -2,7 +2,7 @@
 
 import { button, el } from "../shared/dom.js";
 import { remembered, stored } from "../shared/storage.js";
-import { fieldRow, fieldText, foldsOf, textOf, turnCard } from "../trace/turns.js";
+import { fieldRow, fieldText, foldsOf, gloss, textOf, turnCard } from "../trace/turns.js";
 
 /** @import { FieldView, RunView } from "../generated" */
 /** @import { Column } from "./column.js" */
@@ -147,7 +147,7 @@ export function fieldEditor(column, turn, field, { always }) {
   box.addEventListener("input", () => (buttons.hidden = untouched()));
   box.addEventListener("keydown", (event) => event.key === "Escape" && cancel());
   if (!always) queueMicrotask(() => box.focus());
-  return fieldRow(field, [box, buttons], always && el("span.quiet", null, "editable"));
+  return fieldRow(field, [box, gloss(field.gloss), buttons], always && el("span.quiet", null, "editable"));
 }
 
 /** @param {string} cap */

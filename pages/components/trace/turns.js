@@ -43,7 +43,7 @@ const SIGN_HINTS = {
 /** @param {string} name */
 export const tag = (name) => el(`span.tag.${name in TAG_HINTS ? name.replaceAll(" ", "-") : ""}`, { title: TAG_HINTS[name] }, name);
 /** @param {string | undefined} text */
-const gloss = (text) => text && el("span.gloss", { dir: "auto" }, tag("translation"), " ", text);
+export const gloss = (text) => text && el("span.gloss", { dir: "auto" }, tag("translation"), " ", text);
 /** @param {FieldView} field */
 export const textOf = (field) => field.pieces.map(([kind, text]) => (kind === "del" ? "" : text)).join("");
 
