@@ -62,7 +62,7 @@ class _Pattern:
         return {name: value for (name, _is_number), value in found}
 
 
-class Catalogue:
+class MessageCatalogue:
     """All areas' messages in one language, which has one form for every count."""
 
     def __init__(self, language: str) -> None:
@@ -128,10 +128,10 @@ class Catalogue:
         return translation if known else text
 
 
-_read, _READING = cache(Catalogue), threading.Lock()
+_read, _READING = cache(MessageCatalogue), threading.Lock()
 
 
-def catalogue_of(language: str) -> Catalogue:
+def catalogue_of(language: str) -> MessageCatalogue:
     """Read when it is first wanted, and once though a whole room wants it at that moment."""
     with _READING:
         return _read(language)
