@@ -76,6 +76,7 @@ _SINGLE: dict[str, Callable[[Database], Lead | int | None]] = {
     "lead": lambda db: stage_of(db).lead,
     "revealed": lambda db: documents_checksum(db, REVEALED.kind),
     "claims": lambda db: documents_checksum(db, CLAIMS.kind),
+    # not translated
     "progress": lambda db: documents_extent(db, ["lesson answer", PLACES.kind]),
     "failures": failures_checksum,
 }
