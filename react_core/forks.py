@@ -194,7 +194,8 @@ def _with_thought(run: Run, step: Step) -> Run:
 
 
 def _read(run: Run, phase: str, text: str) -> Reading:
-    notation, prompt = notation_for(run.question.task), run.prompts[phase]
+    prompt = run.prompts[phase]
+    notation = notation_for(run.question.task, prompt)
     return notation.read(text, phase, prompt, notation.cue(phase, prompt, 1, ""))
 
 

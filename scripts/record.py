@@ -1,12 +1,17 @@
-"""Remakes data/recordings/runs.jsonl with the local model: `python scripts/record.py`.
+"""Remakes one file of recordings with the local model: `python scripts/record.py [starter | starter-zh]`.
+
+`starter`, with its claims, makes data/recordings/runs.jsonl, and `starter-zh` makes data/recordings/zh/runs.jsonl.
 
 Run `react-lab fetch local-model` first. Every run is kept as it comes out. Replies are cached in recording.db under
 REACT_LAB_HOME, so the script resumes where it was stopped; delete that file to have the model write them all anew.
 """
 
+import argparse
 import sys
 import tomllib
 from collections.abc import Iterator
+from itertools import islice
+from pathlib import Path
 
 from sqlalchemy.engine import URL
 
@@ -20,13 +25,15 @@ from react_core.exporters.native import to_line
 from react_core.models.local.files import DEFAULT_MODEL
 from react_core.models.registry import choose_model
 from react_core.services.lab import Lab
-from react_core.services.runs.recordings import RECORDED_BATCH, RECORDINGS
-from react_core.services.runs.stepping import model_for, new_run
+from react_core.services.runs.recordings import CHINESE_BATCH, CHINESE_DATASET, ON_DEMAND, RECORDED_BATCH, RECORDINGS
+from react_core.services.runs.stepping import model_for
 from react_core.store.database import Database
 from react_core.store.upgrade import upgrade
 from react_core.trace import Edit, Record, Run, Setup, Step, stable_id
 
 VOTED_QUESTIONS = (0, 37)
+CHINESE_FOLDER = RECORDINGS / ON_DEMAND[CHINESE_BATCH]
+CHINESE_LIES = 3
 
 
 class Lie(Record):
@@ -53,11 +60,13 @@ def finished(lab: Lab, run: Run) -> Run:
 
 
 def runs_of(lab: Lab, dataset_name: str, style: str, indices: tuple[int, ...] = ()) -> Iterator[Run]:
-    dataset, setup = open_dataset(dataset_name), Setup(model=choose_model("local", DEFAULT_MODEL), style=style)
+    dataset, batch = open_dataset(dataset_name), CHINESE_BATCH if dataset_name == CHINESE_DATASET else RECORDED_BATCH
+    setup = Setup(model=choose_model("local", DEFAULT_MODEL), style=style, wiki="offline")
     for index in indices or range(len(dataset)):
-        run = new_run(lab, dataset.question(index), setup)
-        run_id = stable_id(RECORDED_BATCH, dataset_name, index, style)
-        yield finished(lab, run.but(id=run_id, batch=RECORDED_BATCH, purpose="batch"))
+        # Not `new_run`, which would fetch the replies that come on demand.
+        run = loop.start(dataset.question(index), setup)
+        run_id = stable_id(batch, dataset_name, index, style)
+        yield finished(lab, run.but(id=run_id, batch=batch, purpose="batch"))
 
 
 def edits_of(run: Run, lie: Lie) -> Iterator[tuple[str, int, str]]:
@@ -71,21 +80,21 @@ def edits_of(run: Run, lie: Lie) -> Iterator[tuple[str, int, str]]:
     yield "nothing", turn, say("wiki", "not_found", query=call.argument, similar=[])
 
 
-def forks_of(lab: Lab, parents: list[Run]) -> Iterator[Run]:
-    lies = tomllib.loads((RECORDINGS / "edits.toml").read_text(encoding="utf-8"))
+def forks_of(lab: Lab, parents: list[Run], folder: Path, edits: int) -> Iterator[Run]:
+    lies = tomllib.loads((folder / "edits.toml").read_text(encoding="utf-8"))
     for parent in parents:
-        for name, turn, text in edits_of(parent, Lie.model_validate(lies[str(parent.question.index)])):
+        for name, turn, text in islice(edits_of(parent, Lie.model_validate(lies[str(parent.question.index)])), edits):
             child = forks.fork(parent, turn, Edit(field="observation", text=text))
             yield finished(lab, child.but(id=stable_id(parent.id, name)))
 
 
-def all_runs(lab: Lab) -> Iterator[Run]:
+def english_runs(lab: Lab) -> Iterator[Run]:
     """One style at a time, so that its examples stay in the model's cache."""
     parents = []
     for run in runs_of(lab, "starter", "react"):
         parents.append(run)
         yield run
-    yield from forks_of(lab, parents)
+    yield from forks_of(lab, parents, RECORDINGS, edits=2)
     for style in ("cot", "standard", "act"):
         yield from runs_of(lab, "starter", style)
     for style in ("react", "cot", "standard", "act"):
@@ -94,11 +103,31 @@ def all_runs(lab: Lab) -> Iterator[Run]:
         yield from runs_of(lab, "starter", style, VOTED_QUESTIONS)
 
 
+def chinese_runs(lab: Lab) -> Iterator[Run]:
+    right = []
+    for run in runs_of(lab, CHINESE_DATASET, "react"):
+        right += [run] if run.em else []
+        yield run
+    yield from forks_of(lab, right[:CHINESE_LIES], CHINESE_FOLDER, edits=1)
+    yield from runs_of(lab, CHINESE_DATASET, "cot")
+
+
+PLANS = {"starter": (english_runs, RECORDINGS), CHINESE_DATASET: (chinese_runs, CHINESE_FOLDER)}
+
+
 def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("dataset", nargs="?", default="starter", choices=PLANS)
+    parser.add_argument("--trial", type=int, metavar="N", help="print the first N runs' turns, and write no file")
+    arguments = parser.parse_args()
+    runs, folder = PLANS[arguments.dataset]
     lines = []
-    for run in all_runs(unseeded_lab()):
+    for run in islice(runs(unseeded_lab()), arguments.trial):
+        if arguments.trial:
+            print(*(text for step in run.steps for text in step.texts if text), run.outcome, sep="\n", flush=True)
+            continue
         lines.append(to_line(run) + "\n")
-        with atomically(RECORDINGS / "runs.jsonl") as draft:
+        with atomically(folder / "runs.jsonl") as draft:
             draft.write_text("".join(lines), encoding="utf-8", newline="\n")
         seconds = sum(call.reply.seconds for call in run.calls)
         what = f"{run.question.dataset} {run.question.index} {run.setup.style} {run.purpose}"

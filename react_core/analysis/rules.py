@@ -23,7 +23,7 @@ _LOOP_REPEATS = 2
 """One repeat is a retry."""
 _GIVING_UP = frozenset(
     ["unknown", "unable", "cannot", "not", "no", "none", "unclear", "unsure", "inconclusive", "n", "t", "neither"]
-)
+) | frozenset("不没未无")
 
 
 @dataclass(frozen=True)
@@ -91,6 +91,10 @@ def _thought_loop(run: Run, moves: list[Move]) -> Finding | None:
     return None
 
 
+def _similar_titles(failed: Move) -> str:
+    return failed.observation.partition("Similar")[2] or failed.observation.partition("相近的条目")[2]
+
+
 def _recovered_from(failed: Move, moves: list[Move]) -> bool:
     """Whether another action found what this one was after."""
     wanted = key_words(failed.argument)
@@ -101,7 +105,7 @@ def _recovered_from(failed: Move, moves: list[Move]) -> bool:
         later.progress
         and (
             holds(later.observation, failed.argument)
-            or (later.name != "lookup" and holds(failed.observation.partition("Similar")[2], later.argument))
+            or (later.name != "lookup" and holds(_similar_titles(failed), later.argument))
             or 2 * len(wanted & key_words(later.argument)) >= len(wanted)
         )
         for later in moves

@@ -12,7 +12,8 @@ from react_core.trace import Caller, Fact, Run, ToolCall
 
 # How the paper's code, its descendants and common search tools say that they have nothing.
 _NOTHING = re.compile(
-    r"\s*(could not find|没有找到|no more results|no page is open|the last page searched was not found"
+    r"\s*(could not find|no more results|no page is open|the last page searched was not found"
+    r"|没有找到|没有更多结果|还没有打开条目"
     r"|there were no results matching|nothing happens\."
     r"|invalid action!|\[back to search\]\s+page 1 \(total results: 0\)"
     r"|no (good |relevant |matching )?(\w+ )?(search )?results?\b( was| were)?( found|\.|\s*$| for)|\[\]\s*$)",

@@ -79,6 +79,9 @@ BUILT_IN = {
     "starter-claims": _Recipe(
         "Starter claims", "claim", readers.read_starter, shipped=("claims.jsonl", "articles.jsonl")
     ),
+    "starter-zh": _Recipe(
+        "Chinese starter", "qa", readers.read_starter, shipped=("zh/questions.jsonl", "zh/articles.jsonl")
+    ),
     "hotpotqa": _Recipe("HotpotQA", "qa", readers.read_hotpotqa, pack="hotpotqa"),
     # The authors drew FEVER's sample with HotpotQA's 7,405 numbers.
     "fever": _Recipe("FEVER", "claim", readers.read_fever, pack="fever", sampled_first=7405),

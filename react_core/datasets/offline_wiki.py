@@ -127,6 +127,9 @@ class OfflineWiki:
         name = _storable(title).strip()
         with self._reading() as connection:
             row = connection.execute(_PAGE, (title_key(name), name, name)).fetchone()
+            # Chinese sets the title of a work in marks, which are no part of it.
+            if not row and (bare := name.replace("《", "").replace("》", "").strip("「」")) != name:
+                row = connection.execute(_PAGE, (title_key(bare), bare, bare)).fetchone()
             return Page(row[0], tuple(json.loads(row[1])), disambiguation=bool(row[2])) if row else None
 
     def similar(self, query: str) -> list[str]:

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from react_core.datasets.offline_wiki import Article
-from react_core.datasets.sentences import split_sentences
+from react_core.datasets.sentences import join_sentences, split_sentences
 from react_core.trace import Fact, Question
 
 Contents = tuple[Iterable[Question], Iterable[Article]]
@@ -46,8 +46,12 @@ def read_starter(question_file: Path, article_file: Path) -> Contents:
         Question(
             text=row.get("question") or row["claim"],
             gold=row.get("answer") or row["label"],
+            aliases=tuple(row.get("aliases", ())),
             kind=row.get("type", ""),
-            facts=resolve_facts(row["supporting_facts"], paragraphs),
+            facts=tuple(
+                fact.but(paragraph=join_sentences(paragraphs[fact.title]))
+                for fact in resolve_facts(row["supporting_facts"], paragraphs)
+            ),
         )
         for row in _json_lines(question_file)
     )

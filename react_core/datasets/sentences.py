@@ -1,7 +1,7 @@
 """Splits encyclopedia prose into sentences, in linear time."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 # These come before a name or a number, so they never end a sentence.
 _LEADING = re.compile(
@@ -19,6 +19,7 @@ _OPENER = re.compile(
 )
 _CLOSERS = "\"'”’»)\\]」』）】》"
 _ENDING = re.compile(rf"([.!?]+|[。！？।؟]+)([{_CLOSERS}]*)(\s*)")
+_WIDE_END = re.compile(rf"[。！？][{_CLOSERS}]?\Z")
 _LAST_WORD = re.compile(r"[\w.]*")
 _LONGEST_ABBREVIATION = 16
 _LONGEST_ASIDE = 200
@@ -28,6 +29,11 @@ def split_sentences(text: str) -> list[str]:
     """A line break always ends a sentence."""
     pieces = (piece for line in text.splitlines() for piece in _split_line(line))
     return [" ".join(piece.split()) for piece in pieces if piece.strip()]
+
+
+def join_sentences(sentences: Iterable[str]) -> str:
+    """A full-width mark needs no space after it."""
+    return "".join(each if _WIDE_END.search(each) else f"{each} " for each in sentences).rstrip(" ")
 
 
 def _split_line(line: str) -> Iterator[str]:

@@ -11,30 +11,39 @@ from react_core.analysis import signs
 from react_core.analysis.signs import Move, holds, key_words
 from react_core.common.errors import one_line
 from react_core.common.prompt_templates import say, table_of
+from react_core.datasets.sentences import join_sentences
 from react_core.diagnosis.records import LABEL_OF, TITLE_OF, Cell, Kind, Repair
 from react_core.diagnosis.suspicion import departure, unfounded
 from react_core.diagnosis.tolerant import tolerant_reading
 from react_core.records.labels import Suggestion
 from react_core.scoring.scorers import VERDICTS, normalise
 from react_core.styles.catalog import CLOSED_BOOK
+from react_core.styles.languages import language_in, worded
 from react_core.tasks.catalog import TASKS, is_sparse
 from react_core.trace import Fact, Run
 
 _TURNS_PER_PAGE = 2
+_SPACED_LETTER = r"[^\W\u3400-\u9fff]"
+"""Chinese sets no space around a name."""
 _NO_FACTS = "this question has no supporting facts. Pick a page or type a repair."
 
 Found = Iterator[Cell | str]
 """Repairs with their signs, and reasons why one cannot be tried."""
 
 
-def placebo_for(text: str) -> str:
+def _wording(run: Run) -> str:
+    return worded("diagnosis", language_in(*run.prompts.values()))
+
+
+def placebo_for(run: Run, text: str) -> str:
     """An irrelevant paragraph of about the same length."""
-    sentences, length = cycle(table_of("diagnosis")["placebo"]), 0
+    sentences, length = cycle(table_of(_wording(run))["placebo"]), 0
     chosen: list[str] = []
-    while not chosen or length < min(len(text), 5000) - 30:
+    slack = 10 if language_in(*run.prompts.values()) else 30  # About half a sentence.
+    while not chosen or length < min(len(text), 5000) - slack:
         chosen.append(next(sentences))
         length += len(chosen[-1]) + 1
-    return " ".join(chosen)
+    return join_sentences(chosen)
 
 
 def reveals_answer(run: Run, text: str) -> bool:
@@ -44,7 +53,7 @@ def reveals_answer(run: Run, text: str) -> bool:
 
 
 def supplied(run: Run, kind: Kind, turn: int, text: str, call: int = 0, title: str = "") -> Repair:
-    placebo, flagged = placebo_for(text), reveals_answer(run, text)
+    placebo, flagged = placebo_for(run, text), reveals_answer(run, text)
     return Repair(kind=kind, turn=turn, text=text, call=call, title=title, placebo=placebo, holds_answer=flagged)
 
 
@@ -166,7 +175,7 @@ class _Finder:
             # With the gold answer in view too, the model is the likelier culprit.
             alone = not any(reveals_answer(self.run, move.observation) for move in self.moves)
             sign = f"The wrong answer “{one_line(answer, 60)}” comes from here." if alone else ""
-            yield self._at(source, "withhold", say("diagnosis", "withheld"), sign)
+            yield self._at(source, "withhold", say(_wording(self.run), "withheld"), sign)
 
     def rethink(self) -> Found:
         run, last = self.run, len(self.run.steps)
@@ -188,7 +197,9 @@ class _Finder:
     def nudge(self) -> Found:
         repeats = signs.repeats(self.run)
         if repeats and (first := repeats[0]).turn < len(self.run.steps):
-            yield self._at(first, "nudge", say("diagnosis", "nudge"), f"It repeats turn {first.repeats} to no gain.")
+            yield self._at(
+                first, "nudge", say(_wording(self.run), "nudge"), f"It repeats turn {first.repeats} to no gain."
+            )
         else:
             yield "the only repeat came in the last turn." if repeats else "no action was repeated."
 
@@ -200,13 +211,13 @@ class _Finder:
             return
         move, question = after[-1] if self.run.status == "finished" else after[0], self.run.question
         facts = " ".join(dict.fromkeys(fact.sentence for fact in self.seen))
-        text = say("diagnosis", "reminder", observation=move.observation, facts=facts, question=question.text)
+        text = say(_wording(self.run), "reminder", observation=move.observation, facts=facts, question=question.text)
         whole = len(self.seen) == len(set(question.facts))
         yield self._at(move, "remind", text, "It had seen every supporting fact." if whole else "")
 
     def verify(self) -> Found:
         if self.suggested.label == LABEL_OF["verify"] and self.moves:
-            text = say("diagnosis", "no_guessing", observation=self.moves[-1].observation)
+            text = say(_wording(self.run), "no_guessing", observation=self.moves[-1].observation)
             yield self._at(self.moves[-1], "verify", text, self.suggested.evidence)
         else:
             yield "the run shows no plain guess."
@@ -236,14 +247,14 @@ class _Finder:
 
     def corrupt(self) -> Found:
         gold = self.run.question.gold or ""
-        pattern = re.compile(rf"(?<!\w){re.escape(gold)}(?!\w)", re.IGNORECASE)
+        pattern = re.compile(rf"(?<!{_SPACED_LETTER}){re.escape(gold)}(?!{_SPACED_LETTER})", re.IGNORECASE)
         leaks = (m for m in self.moves if reveals_answer(self.run, m.observation) and pattern.search(m.observation))
         if move := next(leaks, None):
             decoy = re.sub(r"\d{1,9}", lambda number: str(int(number[0]) + 7), gold)
-            decoy = say("diagnosis", "decoy") if decoy == gold else decoy
+            decoy = say(_wording(self.run), "decoy") if decoy == gold else decoy
             text = pattern.sub(lambda _: decoy, move.observation)
         elif useful := [m for m in self.moves if m.turn in self.seen.values()] or [m for m in self.moves if m.progress]:
-            move, text = useful[-1], placebo_for(useful[-1].observation)
+            move, text = useful[-1], placebo_for(self.run, useful[-1].observation)
         else:
             yield "the run rests on no observation."
             return

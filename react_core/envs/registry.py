@@ -12,6 +12,7 @@ from react_core.envs.logged import LogEnvironment, log_of
 from react_core.envs.toolbox.own_tools import WithOwnTools, own_tools
 from react_core.envs.wiki.env import WikiEnvironment
 from react_core.envs.wiki.live import LiveWiki, api_url
+from react_core.styles.languages import CHINESE, language_for, language_in
 from react_core.tasks.plugins import plugin_for, tools_of
 from react_core.trace import Question, Run
 
@@ -67,7 +68,9 @@ def _built_in(run: Run, settings: Mapping[str, str]) -> Environment:
     if plugin:
         return cast(HasEnvironment, plugin).environment(run)
     actions = next((prompt.actions for prompt in run.prompts.values() if prompt.actions), None)
-    return WikiEnvironment(open_wiki(run, run.setup.wiki), actions or ("Search", "Lookup", "Finish"))
+    # The live wiki is that of the dataset's language, whatever the prompt's.
+    wiki = open_wiki(run, language_for(run.question) or "live" if run.setup.wiki == "live" else run.setup.wiki)
+    return WikiEnvironment(wiki, actions or ("Search", "Lookup", "Finish"), language_in(*run.prompts.values()))
 
 
 def open_environment(run: Run, settings: Mapping[str, str] | None = None) -> Environment:
@@ -76,5 +79,5 @@ def open_environment(run: Run, settings: Mapping[str, str] | None = None) -> Env
         return WithOwnTools(LogEnvironment(log), None)
     listed = {name for prompt in run.prompts.values() for name in prompt.actions}
     offered = {tool.name for tool in own_tools() if tool.name in listed or not run.prompts}
-    language = "zh" if any(prompt.spelling == "chinese" for prompt in run.prompts.values()) else "en"
+    language = "zh" if any(prompt.spelling in ("chinese", CHINESE) for prompt in run.prompts.values()) else "en"
     return WithOwnTools(_built_in(run, settings or {}), offered | {tool.name for tool in run.tools}, language)

@@ -11,7 +11,7 @@ from typing import Any
 
 from react_core.models.openai_api import messages_of, tool_of
 from react_core.styles.catalog import CLOSED_BOOK
-from react_core.styles.notation import Cue, NumberedTurns, notation_for
+from react_core.styles.notation import Cue, notation_for, numbered_turns
 from react_core.styles.requests import build_request, turns_in
 from react_core.trace import Caller, Prompt, Run, Step, ToolCall
 
@@ -37,7 +37,7 @@ def _answer(run: Run, step: Step) -> list[Json]:
         if each.answer is not None and run.question.scorer.matches(each.answer, run.answer)
     )
     thought = next((each.thought for each in agreeing), step.thought)
-    notation = NumberedTurns("qa")  # Every task words a thought and an answer alike.
+    notation = numbered_turns("qa", run.prompts.get(step.phase))  # Every task words a thought and an answer alike.
     lines = [notation.line("thought", None, thought)] if thought and step.phase != "standard" else []
     return _message("assistant", "\n".join([*lines, notation.line("answer", None, run.answer)]))
 
@@ -48,7 +48,7 @@ def _unobserved(step: Step) -> Step:
 
 def _text_turns(run: Run, steps: Sequence[Step], prompt: Prompt) -> Iterator[Json]:
     """Each part is what it adds to the history, so any task's notation serves."""
-    notation = notation_for(run.question.task)
+    notation = notation_for(run.question.task, prompt)
 
     def added(before: Sequence[Step], after: Sequence[Step]) -> str:
         whole = notation.history(after, prompt)
@@ -135,7 +135,7 @@ def chat_of(run: Run) -> Json | None:
         tools = [tool_of(tool) for tool in request.tools]
     else:
         turns = list(_text_turns(run, steps, prompt))
-    question = notation_for(run.question.task).question(run.question)
+    question = notation_for(run.question.task, prompt).question(run.question)
     return _chat([*_message("system", run.system or prompt.instruction), *_message("user", question)], turns, tools)
 
 

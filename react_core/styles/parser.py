@@ -9,21 +9,21 @@ _KINDS = {
     "input": ("action input", "action_input"),
     "action": ("action", "动作", "行动"),
     "observation": ("observation", "观察"),
-    "answer": ("final answer", "answer", "最终结果", "最终答案"),
+    "answer": ("final answer", "answer", "最终结果", "最终答案", "答案"),
     "question": ("question", "claim", "问题"),
 }
 _KIND_OF = {word: kind for kind, words in _KINDS.items() for word in words}
 _LABEL = re.compile(
     rf"^[ \t>#*_`-]{{0,12}}(?:\d{{1,2}}\. [*_]{{0,2}})?({'|'.join(_KIND_OF)})"
-    r"[ \t]{0,3}#?\d{0,4}[ \t*_]{0,4}[:：](?:[*_]{1,2}(?=\s|$))?"
+    r"[ \t\u3000]{0,3}#?\d{0,4}[ \t*_]{0,4}[:：](?:[*_]{1,2}(?=\s|$))?"
     # A chatty model may run the action on from its thought.
     r"|(?<=[ .!?])(action)[ ]?\d{0,4}:(?=[ ]?\w{1,40}\[)",
     re.IGNORECASE | re.MULTILINE,
 )
 _NOISE_LINE = re.compile(r"^[ \t]{0,8}(?:```\w{0,20}|<第.{1,6}轮>)[ \t]{0,8}$", re.MULTILINE)
-_CALL = re.compile(r"[\s`*_\"'@]{0,200}(\w[\w.-]{0,63})[*`]{0,2}[ \t]{0,3}([\[(（【])")
+_CALL = re.compile(r"[\s`*_\"'@]{0,200}(\w[\w.-]{0,63})[*`]{0,2}[ \t]{0,3}([\[(（【［])")
 _TOOL_NAME = re.compile(r"[`*\"'\[]{0,3}(\w[\w .-]{0,63}?)[`*\"'\]]{0,3}")
-_CLOSER = {"[": "]", "(": ")", "（": "）", "【": "】"}
+_CLOSER = {"[": "]", "(": ")", "（": "）", "【": "】", "［": "］"}
 _THINK_TAG = re.compile(r"^[ \t]{0,200}<think(?:ing)?>|(</think(?:ing)?>)", re.IGNORECASE | re.MULTILINE)
 _STOP_FRAGMENT = re.compile(r"\nObs(?:e|er|erv|erva|ervat|ervati|ervatio|ervation ?\d{0,4})?\Z")
 _RUN_ON_ANSWER = re.compile(r"(?<=[.!?]) (?=[*_]{0,2}(?:Final [Aa]|A)nswer[*_]{0,2}:)")
@@ -72,8 +72,9 @@ def _named(name: str, known: Sequence[str]) -> str:
 
 def _closing_bracket(text: str, start: int, opener: str) -> int | None:
     depth, last = 1, None
-    # Chinese text mixes full-width and ASCII round brackets freely.
-    openers, closers = ("(（", ")）") if opener in "(（" else (opener, _CLOSER[opener])
+    # Chinese text mixes full-width and ASCII brackets freely.
+    openers = next(kind for kind in ("(（", "[［", "【") if opener in kind)
+    closers = "".join(_CLOSER[each] for each in openers)
     for bracket in re.compile(f"[{re.escape(openers + closers)}]").finditer(text, start):
         if bracket[0] in openers:
             depth += 1
@@ -127,7 +128,7 @@ def _first_line(text: str) -> str:
 
 def _finish_in(text: str) -> str | None:
     call = parse_action(text)
-    return call.argument if call and call.name == "Finish" and "[" in text else None
+    return call.argument if call and call.name == "Finish" and any(each in text for each in "[［【") else None
 
 
 def _plain_answer(text: str) -> str:
@@ -139,7 +140,7 @@ def _unlabelled_call(text: str, known: Sequence[str]) -> tuple[int, ParsedAction
     offset = 0
     for line in text.splitlines(keepends=True):
         found = _call_in(line, known)
-        if found and found[0].name in (*known, "Finish") and not line[found[1] :].strip(" \n`*."):
+        if found and found[0].name in (*known, "Finish") and not line[found[1] :].strip(" \n`*.。"):
             return offset, found[0], offset + found[1]
         offset += len(line)
     return None

@@ -9,7 +9,8 @@ from react_core.common.errors import LabError
 from react_core.common.prompt_templates import say, table_of, text_of
 from react_core.files.packs import pack_file
 from react_core.styles.catalog import CLOSED_BOOK
-from react_core.styles.notation import NumberedTurns, prompting_for
+from react_core.styles.languages import language_for, language_in, worded
+from react_core.styles.notation import numbered_turns, prompting_for
 from react_core.styles.parser import sections
 from react_core.trace import Prompt, Question, Step, ToolCall
 
@@ -58,19 +59,19 @@ def _merge_tools(call: ToolCall) -> ToolCall:
     return call.but(action=f"WikiQuery[{call.argument}]") if call.name in ("Search", "Lookup") else call
 
 
-def _varied(example: Example, name: str) -> Example:
+def _varied(example: Example, name: str, language: str) -> Example:
     steps = example.steps
     if name == "placebo-thoughts":
-        steps = tuple(step.but(thought=say("wiki", "placebo_thought")) for step in steps)
+        steps = tuple(step.but(thought=say(worded("wiki", language), "placebo_thought")) for step in steps)
     elif name == "reasoning-first":
-        steps = (steps[0].but(thought=" ".join(step.thought for step in steps)), *steps[1:])
+        steps = (steps[0].but(thought=("" if language else " ").join(step.thought for step in steps)), *steps[1:])
     elif name == "merged-tool":
         steps = tuple(step.but(tool_calls=tuple(map(_merge_tools, step.tool_calls))) for step in steps)
     return replace(example, steps=steps)
 
 
 def write_examples(examples: Sequence[Example], task: str, phase: str, prompt: Prompt) -> str:
-    notation = NumberedTurns(task)
+    notation, words = numbered_turns(task, prompt), worded("wiki", language_in(prompt))
     blocks = []
     for example in examples:
         block = notation.question(Question(text=example.question))
@@ -80,7 +81,7 @@ def write_examples(examples: Sequence[Example], task: str, phase: str, prompt: P
         else:
             # Each example's last thought is written to hold the whole chain.
             if phase != "standard":
-                block += notation.line("thought", None, say("wiki", "chain_of_thought", thought=last.thought)) + "\n"
+                block += notation.line("thought", None, say(words, "chain_of_thought", thought=last.thought)) + "\n"
             block += notation.line("answer", None, last.answer or "") + "\n"
         blocks.append(block)
     return "\n".join(blocks)
@@ -101,22 +102,25 @@ def built_in_prompt(task: str, phase: str, name: str = "default", question: Ques
     if plugin := prompting_for(task):
         return plugin.prompt(phase, name, question)
     actions = ("WikiQuery", "Finish") if name == "merged-tool" else ("Search", "Lookup", "Finish")
+    language = "" if name == "paper" else language_for(question)
+    words = worded("wiki", language)
     instruction = say(
-        "wiki",
+        words,
         f"{phase.removesuffix('-sc')}_instruction",
-        goal=say(f"{task}/wording", "goal"),
-        actions=[table_of("wiki")["actions"][action] for action in actions],
+        goal=say(worded(f"{task}/wording", language), "goal"),
+        actions=[table_of(words)["actions"][action] for action in actions],
     )
     prompt = Prompt(
         instruction=instruction,
         examples="",
         actions=() if phase in CLOSED_BOOK else actions,
         later_thoughts=name != "reasoning-first",
+        spelling=language,
     )
     if phase == "react-tools":
         return prompt
     if name == "paper":
         return _with_paper_examples(task, phase, prompt)
-    examples = read_examples(f"{task}/{'other_domain' if name == 'other-domain' else 'examples'}.txt")
-    chosen = [_varied(example, name) for example in (examples[:1] if name == "one-example" else examples)]
+    examples = read_examples(worded(f"{task}/{'other_domain' if name == 'other-domain' else 'examples'}.txt", language))
+    chosen = [_varied(example, name, language) for example in (examples[:1] if name == "one-example" else examples)]
     return prompt.but(examples=write_examples(chosen, task, phase, prompt))

@@ -7,6 +7,7 @@ from react_core.common.prompt_templates import say, table_of
 from react_core.models.base import Exchange, Request, ToolSpec
 from react_core.styles.catalog import CLOSED_BOOK, SAMPLING_TEMPERATURE
 from react_core.styles.conversation import conversation_request, thinking_of, tool_spec
+from react_core.styles.languages import language_in, worded
 from react_core.styles.notation import Cue, notation_for
 from react_core.tasks.plugins import tools_of
 from react_core.trace import Aside, ModelCall, ModelSpec, Run, Step, ToolCall, ToolSchema, ToolUse
@@ -16,22 +17,26 @@ def turns_in(phase: str, steps: Sequence[Step]) -> list[Step]:
     return [step for step in steps if step.phase == phase]
 
 
-def _tool_use(call: ToolCall, fallback_id: str) -> ToolUse:
+def _tool_use(call: ToolCall, fallback_id: str, language: str) -> ToolUse:
     name = call.name or "unknown"
     if isinstance(call.arguments, dict):
         return ToolUse(id=call.id or fallback_id, name=name, arguments=json.dumps(call.arguments, ensure_ascii=False))
     parameter = table_of("wiki")["parameters"].get(name, "input")
-    return ToolUse(id=call.id or fallback_id, name=name, arguments=json.dumps({parameter: call.argument}))
+    return ToolUse(
+        id=call.id or fallback_id,
+        name=name,
+        arguments=json.dumps({parameter: call.argument}, ensure_ascii=not language),
+    )
 
 
-def _exchanges(steps: Sequence[Step], model: ModelSpec) -> tuple[Exchange, ...]:
+def _exchanges(steps: Sequence[Step], model: ModelSpec, language: str) -> tuple[Exchange, ...]:
     exchanges = []
     for number, step in enumerate(steps):
         used = [call for call in step.tool_calls if call.action]
         exchanges.append(
             Exchange(
                 text=step.thought,
-                uses=tuple(_tool_use(call, f"call_{number}_{n}") for n, call in enumerate(used)),
+                uses=tuple(_tool_use(call, f"call_{number}_{n}", language) for n, call in enumerate(used)),
                 results=tuple(call.observation or "" for call in used or step.tool_calls),
                 thinking=thinking_of(step, model),
             )
@@ -47,23 +52,29 @@ def schemas_of(run: Run) -> dict[str, ToolSchema]:
 def _fixed_parts(run: Run, phase: str, before: Sequence[Step], model: ModelSpec, cue: str) -> Request:
     if run.log:
         return conversation_request(run, before, model, cue)
-    prompt, notation = run.prompts[phase], notation_for(run.question.task)
+    prompt = run.prompts[phase]
+    notation = notation_for(run.question.task, prompt)
     request = Request(
         instruction=prompt.instruction, examples=prompt.examples, question=notation.question(run.question), cue=cue
     )
     earlier = [] if phase in CLOSED_BOOK else turns_in(phase, before)
     if phase != "react-tools":
         return request.but(history=notation.history(earlier, prompt))
-    words, schemas = table_of("wiki"), schemas_of(run)
+    language, schemas = language_in(prompt), schemas_of(run)
+    actions, parameters = table_of(worded("wiki", language))["actions"], table_of("wiki")["parameters"]
     tools = tuple(
         tool_spec(schemas[name])
         if name in schemas
-        else ToolSpec(name=name, description=words["actions"][name], parameter=words["parameters"][name])
+        else ToolSpec(name=name, description=actions[name], parameter=parameters[name])
         for name in prompt.actions
     )
     # Models no longer accept a half-written turn, so an edited thought becomes a turn of its own.
-    given = (Exchange(text=cue, results=(say("loop", "act_on_thought"),)),) if cue else ()
-    return request.but(tools=tools, exchanges=_exchanges(earlier, model) + given)
+    given = (
+        (Exchange(text=cue, results=(say("loop", "act_on_thought_zh" if language else "act_on_thought"),)),)
+        if cue
+        else ()
+    )
+    return request.but(tools=tools, exchanges=_exchanges(earlier, model, language) + given)
 
 
 def build_request(run: Run, phase: str, cue: Cue, model: ModelSpec, draw: int = 0) -> Request:

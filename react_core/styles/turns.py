@@ -68,7 +68,8 @@ class Turn:
         return ModelCall(model=self.model.spec, reply=reply, **settings)
 
     def _call(self, thought: str | None, draw: int = 0) -> tuple[ModelCall, Reading]:
-        notation, prompt = notation_for(self.run.question.task), self.run.prompts[self.phase]
+        prompt = self.run.prompts[self.phase]
+        notation = notation_for(self.run.question.task, prompt)
         cue = notation.cue(self.phase, prompt, len(turns_in(self.phase, self.run.steps)) + 1, thought)
         request = build_request(self.run, self.phase, cue, self.model.spec, draw)
         call = self._send(request)

@@ -25,7 +25,7 @@ def questions(*texts):
 
 
 def test_listing_writes_nothing_and_a_missing_pack_names_its_command(home):
-    assert ready() == ["starter", "starter-claims", "toolbox", "alfworld", "webshop"]
+    assert ready() == ["starter", "starter-claims", "starter-zh", "toolbox", "alfworld", "webshop"]
     with pytest.raises(LabError, match="`react-lab fetch fever`"):
         open_dataset("fever")
     assert not home.exists()
@@ -118,7 +118,7 @@ def test_damaged_and_newer_files_are_refused_by_name():
     write_dataset("damaged", "qa", "", questions("Why?")).file.write_text("not a database")
     with closing(sqlite3.connect(write_dataset("newer", "qa", "", questions("Why?")).file)) as database:
         database.execute("PRAGMA user_version = 99")
-    assert ready() == ["starter", "starter-claims", "toolbox", "alfworld", "webshop"]
+    assert ready() == ["starter", "starter-claims", "starter-zh", "toolbox", "alfworld", "webshop"]
     with pytest.raises(LabError, match="missing or damaged"):
         open_dataset("damaged")
     with pytest.raises(LabError, match="format 99, from a newer release"):

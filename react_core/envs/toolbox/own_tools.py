@@ -18,6 +18,7 @@ from react_core.envs.base import Effect, Environment
 from react_core.envs.toolbox.arguments import read_arguments
 from react_core.envs.toolbox.words import ToolInputError, phrase, plain_name
 from react_core.styles.catalog import CLOSED_BOOK
+from react_core.styles.languages import language_in
 from react_core.trace import Prompt, Run, State, Step, ToolCall, ToolSchema
 
 _MODULE = "react_lab_tools"
@@ -127,7 +128,8 @@ def offering_own_tools(run: Run) -> Run:
         if phase in CLOSED_BOOK or not unlisted:
             return prompt
         kept = [name for name in prompt.actions if own_tool(name) not in unlisted]
-        lines = "" if phase == "react-tools" else "\n" + say("loop", "own_tools", tools=unlisted).rstrip()
+        wording = "own_tools_zh" if language_in(prompt) else "own_tools"
+        lines = "" if phase == "react-tools" else "\n" + say("loop", wording, tools=unlisted).rstrip()
         return prompt.but(instruction=prompt.instruction + lines, actions=(*(each.name for each in unlisted), *kept))
 
     if not tools or all(phase in CLOSED_BOOK for phase in run.prompts):

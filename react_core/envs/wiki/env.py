@@ -6,16 +6,20 @@ from dataclasses import asdict, dataclass, replace
 
 from react_core.common.errors import one_line
 from react_core.common.prompt_templates import say
+from react_core.datasets.sentences import join_sentences
 from react_core.datasets.wiki import Page, Wiki
 from react_core.envs.base import Effect
+from react_core.styles.languages import worded
 from react_core.trace import Source, State, Step, ToolCall
 
 SIMILAR_TITLES = 5
 
 # How the paper's code and its descendants word their observations, for reading imported turns.
-_FAILED = re.compile(r"\s*(could not find|invalid action|no page is open)", re.IGNORECASE)
-_EXHAUSTED = re.compile(r"\s*no (more )?results", re.IGNORECASE)
-_RESULT = re.compile(r"\s*\(result (\d{1,9}) ?/ ?\d+\)", re.IGNORECASE)
+_FAILED = re.compile(
+    r"\s*(could not find|invalid action|no page is open|没有找到|无效的行动|还没有打开条目)", re.IGNORECASE
+)
+_EXHAUSTED = re.compile(r"\s*(no (more )?results|没有更多结果)", re.IGNORECASE)
+_RESULT = re.compile(r"\s*(?:\(result|（结果) (\d{1,9}) ?/ ?\d+[)）]", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -32,9 +36,10 @@ class _OpenPage:
 
 
 class WikiEnvironment:
-    def __init__(self, wiki: Wiki, actions: Sequence[str] = ("Search", "Lookup", "Finish")) -> None:
+    def __init__(self, wiki: Wiki, actions: Sequence[str] = ("Search", "Lookup", "Finish"), language: str = "") -> None:
         self._wiki = wiki
         self._actions = tuple(actions)
+        self._language, self._words = language, worded("wiki", language)
 
     def state_after(self, steps: Sequence[Step]) -> State:
         place = _OpenPage()
@@ -52,27 +57,30 @@ class WikiEnvironment:
             handler = {"search": self._search, "lookup": self._lookup, "wikiquery": self._query}.get(name)
             if handler and argument:
                 return handler(place, argument)
-        observation = say("loop", "invalid_action", action=call.action.strip(), actions=self._actions)
+        wording = "invalid_action_zh" if self._language else "invalid_action"
+        observation = say("loop", wording, action=call.action.strip(), actions=self._actions)
         return Effect(observation, asdict(place), rejected=True)
 
     def _search(self, place: _OpenPage, query: str) -> Effect:
         page = self._wiki.page(query)
-        return _opened(page, query) or self._not_found(place, query, page)
+        return self._opened(page, query) or self._not_found(place, query, page)
 
     def _lookup(self, place: _OpenPage, keyword: str) -> Effect:
         page = self._open_page(place)
         if page is None:
             note = f"This wiki has no article “{one_line(place.title)}”." if place.title else ""
-            return Effect(say("wiki", "no_open_page"), asdict(place), note=note)
+            return Effect(say(self._words, "no_open_page"), asdict(place), note=note)
         place = place.looking_for(keyword)
-        exhausted = Effect(say("wiki", "no_more_results"), asdict(place), source=Source(title=page.title, url=page.url))
-        return _next_result(page, place, keyword) or exhausted
+        exhausted = Effect(
+            say(self._words, "no_more_results"), asdict(place), source=Source(title=page.title, url=page.url)
+        )
+        return self._next_result(page, place, keyword) or exhausted
 
     def _query(self, place: _OpenPage, text: str) -> Effect:
         page = self._wiki.page(text)
         return (
-            _opened(page, text)
-            or _next_result(self._open_page(place), place.looking_for(text), text)
+            self._opened(page, text)
+            or self._next_result(self._open_page(place), place.looking_for(text), text)
             or self._not_found(place, text, page)
         )
 
@@ -86,39 +94,37 @@ class WikiEnvironment:
             fault = "is a disambiguation page" if unusable.disambiguation else "has no running text"
             note = f"“{unusable.title}” {fault}, which counts as not found."
             source = Source(title=unusable.title, url=unusable.url)
-        observation = say("wiki", "not_found", query=query, similar=similar[:SIMILAR_TITLES])
+        observation = say(self._words, "not_found", query=query, similar=similar[:SIMILAR_TITLES])
         return Effect(observation, asdict(place), source=source, note=note)
+
+    def _opened(self, page: Page | None, query: str) -> Effect | None:
+        if page is None or page.disambiguation or not page.sentences:
+            return None
+        redirected = not page.passages and page.title.casefold() != query.casefold()
+        return Effect(
+            join_sentences(page.opening) if self._language else " ".join(page.opening),
+            asdict(_OpenPage(page.title)),
+            source=Source(title=page.title, url=page.url),
+            note=f"“{one_line(query)}” redirects to “{page.title}”." if redirected else "",
+        )
+
+    def _next_result(self, page: Page | None, place: _OpenPage, keyword: str) -> Effect | None:
+        if page is None:
+            return None
+        wanted = keyword.casefold()
+        found = [sentence for sentence in page.sentences if wanted in sentence.casefold()]
+        if place.position >= len(found):
+            return None
+        number = place.position + 1
+        return Effect(
+            say(self._words, "result", number=number, total=len(found), sentence=found[place.position]),
+            asdict(replace(place, position=number)),
+            source=Source(title=page.title, url=page.url),
+        )
 
 
 def _normalised(call: ToolCall) -> tuple[str, str]:
     return call.name.strip().lower(), call.argument.strip()
-
-
-def _opened(page: Page | None, query: str) -> Effect | None:
-    if page is None or page.disambiguation or not page.sentences:
-        return None
-    redirected = not page.passages and page.title.casefold() != query.casefold()
-    return Effect(
-        " ".join(page.opening),
-        asdict(_OpenPage(page.title)),
-        source=Source(title=page.title, url=page.url),
-        note=f"“{one_line(query)}” redirects to “{page.title}”." if redirected else "",
-    )
-
-
-def _next_result(page: Page | None, place: _OpenPage, keyword: str) -> Effect | None:
-    if page is None:
-        return None
-    wanted = keyword.casefold()
-    found = [sentence for sentence in page.sentences if wanted in sentence.casefold()]
-    if place.position >= len(found):
-        return None
-    number = place.position + 1
-    return Effect(
-        say("wiki", "result", number=number, total=len(found), sentence=found[place.position]),
-        asdict(replace(place, position=number)),
-        source=Source(title=page.title, url=page.url),
-    )
 
 
 def _place_after(place: _OpenPage, call: ToolCall) -> _OpenPage:

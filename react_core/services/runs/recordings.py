@@ -23,7 +23,12 @@ RECORDED_BATCH = "recorded-3b"
 DIAGNOSES_FILE = RECORDINGS / "diagnoses.jsonl"
 SMOLLM2_BATCH = "recorded"
 """The recordings of SmolLM2-1.7B, which people's lessons, labels and links name. A new lab gets them on demand."""
-SHIPPED_BATCHES = (RECORDED_BATCH, SMOLLM2_BATCH)
+CHINESE_DATASET = "starter-zh"
+CHINESE_BATCH = "recorded-zh"
+"""A lab gets these on demand too, so that they stay out of the lists and counts of those who read no Chinese."""
+ON_DEMAND = {SMOLLM2_BATCH: "smollm2", CHINESE_BATCH: "zh"}
+"""Each batch's folder."""
+SHIPPED_BATCHES = (RECORDED_BATCH, *ON_DEMAND)
 TELLING_PAIR = tuple(stable_id(RECORDED_BATCH, "starter", 0, style) for style in ("cot", "react"))
 """CoT invents a fact, and ReAct finds it."""
 _EDIT_TITLES = {"lie": "The search lies", "nothing": "The search finds nothing"}
@@ -68,8 +73,15 @@ def seed_recordings(db: Database) -> None:
     _seed_folder(db, RECORDINGS)
 
 
-def seed_smollm2_recordings(db: Database) -> None:
-    _seed_folder(db, RECORDINGS / "smollm2")
+def seed_batch(db: Database, batch: str) -> None:
+    """Does nothing unless the batch is one that comes on demand."""
+    if batch in ON_DEMAND:
+        _seed_folder(db, RECORDINGS / ON_DEMAND[batch])
+
+
+def seed_for_dataset(db: Database, dataset: str) -> None:
+    if dataset == CHINESE_DATASET:
+        seed_batch(db, CHINESE_BATCH)
 
 
 @cache
@@ -79,9 +91,11 @@ def _run_ids(folder: Path) -> frozenset[str]:
 
 
 def find_stored_or_shipped(db: Database, run_id: str) -> Run | None:
-    if (run := find_run(db, run_id)) is None and run_id and run_id in _run_ids(RECORDINGS / "smollm2"):
-        seed_smollm2_recordings(db)
-        return find_run(db, run_id)
+    if (run := find_run(db, run_id)) is None and run_id:
+        for batch, folder in ON_DEMAND.items():
+            if run_id in _run_ids(RECORDINGS / folder):
+                seed_batch(db, batch)
+                return find_run(db, run_id)
     return run
 
 

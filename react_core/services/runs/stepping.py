@@ -13,6 +13,7 @@ from react_core.models.registry import PERSON, open_model
 from react_core.services.jobs import submit
 from react_core.services.lab import Lab
 from react_core.services.runs.calls import CachedModel
+from react_core.services.runs.recordings import seed_for_dataset
 from react_core.services.runs.saved_prompts import SavedPrompt, prompts_for
 from react_core.services.runs.settings import environment_in
 from react_core.services.workshop.limits import BudgetedModel, require_own, require_rooms_wiki
@@ -51,6 +52,7 @@ def new_run(lab: Lab, question: Question, setup: Setup, saved: SavedPrompt | Non
     loop.check_setup(setup, question.task)
     check_wiki(setup.wiki)
     require_rooms_wiki(lab, setup.wiki)
+    seed_for_dataset(lab.db, question.dataset)
     setup = setup.but(wiki=(setup.wiki or default_wiki(question)) if task_named(question.task).uses_wiki else None)
     return loop.start(question, setup, prompts_for(lab, question.task, setup, question, saved)).but(created_by=lab.user)
 

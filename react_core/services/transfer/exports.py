@@ -15,7 +15,7 @@ from react_core.records.set_revisions import own_id
 from react_core.services.lab import Lab
 from react_core.services.labels.studies import study_named
 from react_core.services.runs.metadata import conditions_in
-from react_core.services.runs.recordings import SMOLLM2_BATCH, seed_smollm2_recordings
+from react_core.services.runs.recordings import seed_batch
 from react_core.services.transfer.export_records import Records, shared_records
 from react_core.store.diagnoses import diagnoses_of
 from react_core.store.labels import labels_of
@@ -27,8 +27,7 @@ from react_core.store.transfer import diagnosed_runs, hinted_people, studies_by_
 
 def in_batch(lab: Lab, name: str) -> RunFilter:
     """Raises LabError for a batch that does not exist."""
-    if (name := " ".join(name.split())) == SMOLLM2_BATCH:
-        seed_smollm2_recordings(lab.db)
+    seed_batch(lab.db, name := " ".join(name.split()))
     if name not in (names := batch_names(lab.db)):
         cure = f"Choose from: {one_line(', '.join(names), 200)}." if names else "Make one with `react-lab run`."
         raise LabError(f"There is no batch {one_line(name, 80)!r}. {cure}")
