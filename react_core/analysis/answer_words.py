@@ -68,12 +68,15 @@ _RANGE = re.compile(
 )
 _ROUGHLY = re.compile(r"\b(?:about|around|approximately|roughly|nearly|almost|close to|circa) (?=\W?\d)", re.IGNORECASE)
 _ISO_DATE = re.compile(r"\b(\d{4})-(0[1-9]|1[0-2])-(\d\d)\b")
-NEGATIONS = frozenset(word_list("no not non never neither nor none without except cannot unknown unclear unable"))
+NEGATIONS = frozenset(
+    word_list("no not non never neither nor none without except cannot unknown unclear unable 不 没 未 非")
+)
 # Each of these makes another thing of the words beside it.
 QUALIFIERS = frozenset(
     word_list(
         "or vs versus either before after than over under between north south east west northern southern eastern "
-        "western new vice deputy ex anti half jr sr son daughter father mother wife husband brother sister"
+        "western new vice deputy ex anti half jr sr son daughter father mother wife husband brother sister "
+        "或 和 与 前 后 东 南 西 北 副 父 母 妻"
     )
 )
 

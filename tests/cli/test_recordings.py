@@ -2,6 +2,9 @@
 
 import subprocess
 import sys
+from collections import Counter
+
+import pytest
 
 from react_core.datasets.catalog import open_dataset
 from react_core.envs.registry import open_environment
@@ -9,6 +12,7 @@ from react_core.exporters.native import unpack
 from react_core.loop import advance
 from react_core.models.registry import choose_model
 from react_core.services.lab import open_lab
+from react_core.services.runs import queries
 from react_core.services.runs.recordings import RECORDED_BATCH, RECORDINGS, recorded_edits, recording_id
 from react_core.services.runs.stepping import model_for, new_run
 from react_core.store.runs import load_run
@@ -17,10 +21,14 @@ from tests.cli.commands import environment, records
 from tests.support import ROOT
 
 
-def test_every_recorded_run_plays_again_with_no_model():
+def shipped(file):
+    return [unpack(record).run for record in records((RECORDINGS / file).read_text(encoding="utf-8"))]
+
+
+@pytest.mark.parametrize("file", ["runs.jsonl", "zh/runs.jsonl"])
+def test_every_recorded_run_plays_again_with_no_model(file):
     lab = open_lab()
-    shipped = [unpack(record).run for record in records((RECORDINGS / "runs.jsonl").read_text(encoding="utf-8"))]
-    unedited = [run for run in shipped if not run.touched]
+    unedited = [run for run in shipped(file) if not run.touched]
     assert unedited
     for recorded in unedited:
         question = open_dataset(recorded.question.dataset).question(recorded.question.index)
@@ -39,9 +47,22 @@ def test_every_starter_question_offers_both_edits():
         assert titles == ["The search finds nothing", "The search lies"], index
 
 
-def test_remaking_asks_the_model_and_not_the_shipped_replies():
+def test_the_chinese_recordings_come_once_named_and_score_as_the_manual_says():
+    lab = open_lab()
+    assert queries.batch_names(lab) == [RECORDED_BATCH]
+    runs = [queries.find_run(lab, recording_id(f"recorded-zh/starter-zh/{index}/react")) for index in range(8)]
+    offered = [[title for _, title, _ in recorded_edits(lab.db, run)] for run in runs]
+    assert {index: titles for index, titles in enumerate(offered) if titles} == {
+        index: ["The search lies"] for index in (0, 1, 3)
+    }
+    right = Counter(run.setup.style for run in shipped("zh/runs.jsonl") if run.em)
+    assert f"ReAct gets {right['react']} of 8 right and CoT {right['cot']}" in (ROOT / "docs/data.md").read_text("utf-8")
+
+
+@pytest.mark.parametrize("arguments", [[], ["starter-zh"]])
+def test_remaking_asks_the_model_and_not_the_shipped_replies(arguments):
     open_lab()
-    command = [sys.executable, ROOT / "scripts" / "record.py"]
+    command = [sys.executable, ROOT / "scripts" / "record.py", *arguments]
     done = subprocess.run(command, env=environment(), capture_output=True, text=True)
     assert (done.returncode, done.stdout) == (1, "")
     assert "fetch local-model" in done.stderr

@@ -127,9 +127,11 @@ def test_the_rules_read_chinese_traces(index, actions, sign):
     assert (found and found.sign) == sign
 
 
-@pytest.mark.parametrize("answer", ["不是冰心", "巴金和冰心", "巴金或冰心", "巴金比冰心早", "巴金"])
-def test_another_meaning_is_no_near_miss(answer):
-    assert near_miss(answer, "冰心", "巴金和冰心，谁出生得更早？") is None
+def test_another_meaning_is_no_near_miss():
+    for answer in ("不是冰心", "巴金和冰心", "巴金或冰心", "巴金比冰心早", "巴金"):
+        assert near_miss(answer, "冰心", "巴金和冰心，谁出生得更早？") is None, answer
+    for answer in ("不是无锡", "无锡或扬州", "无锡和扬州", "无锡以北"):
+        assert near_miss(answer, "无锡", "《围城》的作者出生在哪座城市？") is None, answer
 
 
 def test_a_diagnosis_speaks_chinese_to_the_model():
@@ -139,4 +141,4 @@ def test_a_diagnosis_speaks_chinese_to_the_model():
     wrong, _ = played(1, *["Search[围城]"] * 3, "Finish[扬州]")
     repairs = [cell.repair for cell in repairs_for(wrong, suggest(wrong))[0]]
     assert {"nudge", "remind"} <= {repair.kind for repair in repairs}
-    assert not any(english_in(repair.text + repair.placebo) for repair in repairs)
+    assert not any(english_in(f"{repair.text} {repair.placebo or ''}") for repair in repairs)
