@@ -56,7 +56,9 @@ def test_the_chinese_recordings_come_once_named_and_score_as_the_manual_says():
         index: ["The search lies"] for index in (0, 1, 3)
     }
     right = Counter(run.setup.style for run in shipped("zh/runs.jsonl") if run.em)
-    assert f"ReAct gets {right['react']} of 8 right and CoT {right['cot']}" in (ROOT / "docs/data.md").read_text("utf-8")
+    assert f"ReAct gets {right['react']} of 8 right and CoT {right['cot']}" in (ROOT / "docs/data.md").read_text(
+        "utf-8"
+    )
 
 
 @pytest.mark.parametrize("arguments", [[], ["starter-zh"]])
