@@ -4,11 +4,11 @@ from collections.abc import Sequence
 from functools import partial
 
 import streamlit as st
-from pages.importing.judges import judge_from
 
 from pages.components.captions import distinct
 from pages.components.links import FAILURE_MODES, STEP
 from pages.components.session import literal, reported
+from pages.importing.judges import judge_from
 from pages.importing.upload import import_button, previewed, show_outcome, show_problems, uploaded
 from react_core.records.labels import Label
 from react_core.records.set_revisions import default_set
