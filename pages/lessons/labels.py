@@ -4,11 +4,11 @@ import streamlit as st
 
 from pages.components.annotator_picker import annotator_picker
 from pages.components.chart.figures import file_stem
+from pages.components.class_count import labelled_so_far
 from pages.components.label_queue.view import show_label_queue
 from pages.components.session import literal
 from pages.components.tables import show_table
 from pages.components.watch.view import rerun_on
-from pages.room.class_view import labelled_so_far
 from react_core.analysis.agreement import Agreement
 from react_core.files.tables import decimal, decimal_range
 from react_core.lessons.records import Lesson

@@ -15,8 +15,8 @@ from pages.components.links import STEP, AppPage
 from pages.components.model_download.view import show_model_downloads
 from pages.components.session import reported, visitor
 from pages.navigation.admission import in_turn
+from pages.navigation.alerts import host_alerts
 from pages.navigation.join_screen import join_screen
-from pages.room.alerts import host_alerts
 from react_core.common.language import NP_, _, pgettext
 from react_core.services.lab import Lab
 from react_core.services.workshop.access import in_workshop

@@ -5,24 +5,21 @@ from collections.abc import Callable
 import streamlit as st
 
 from pages.components.address import choice, replace_address
+from pages.components.class_count import CLASS_TOPICS, REST, count_done
 from pages.components.session import literal, reported
 from pages.components.watch.view import rerun_on
 from pages.room import charts
 from pages.room.destinations import link_to
 from react_core.lessons.files import course
 from react_core.lessons.records import Lesson
-from react_core.records.room import Chart, Destination
+from react_core.records.room import AnswerChart, Destination
 from react_core.services.lab import Lab
 from react_core.services.lessons.lesson_labels import labels_shown, show_labels
 from react_core.services.workshop.class_progress import ClassProgress, PartProgress, class_progress
 from react_core.services.workshop.room_stage import current_stage, project, send_everyone
 
-CLASS_TOPICS = ("progress", "labels", "people")
-REST = 1.5
-"""Seconds between redraws, however quickly the answers come."""
 
-
-def _button(caption: str, key: str, action: Callable[..., object], *arguments: object, main: bool = False) -> None:
+def _button(caption: str, key: str, action: Callable[..., None], *arguments: object, main: bool = False) -> None:
     st.button(caption, key=key, type="primary" if main else "secondary", on_click=reported()(action), args=arguments)
 
 
@@ -30,16 +27,9 @@ def _names(names: list[str]) -> str:
     return literal(", ".join(names))
 
 
-def count_done(progress: PartProgress, everyone: int) -> str:
-    done = len(progress.done)
-    if progress.part.show == "label":
-        return f"{done} of {everyone} have labelled every run"
-    return f"{done} of {everyone} have answered" if progress.part.check else f"{done} of {everyone} have done it"
-
-
 def _check(lab: Lab, lesson: Lesson, progress: PartProgress, question: str) -> None:
     """The right answer is marked only when the wall has it too, since the host's screen may be the wall."""
-    chart = Chart(id=lesson.id, part=progress.number)
+    chart = AnswerChart(id=lesson.id, part=progress.number)
     solved, projected = chart.but(solved=True), current_stage(lab).projected
     st.markdown(literal(question))
     st.html(charts.answer_bars(progress, solved=projected == solved))
@@ -99,13 +89,3 @@ def with_lesson(lab: Lab) -> None:
     replace_address(lesson=lesson_id)
     st.html(charts.STYLE)
     _live(lab, lessons[lesson_id])
-
-
-@st.fragment
-def labelled_so_far(lab: Lab, lesson: Lesson) -> None:
-    """For the host's own page of a lesson."""
-    rerun_on(lab, "labelled", "labels", "people", rest=REST)
-    progress = class_progress(lab, lesson)
-    for part in progress.parts:
-        if part.part.show == "label":
-            st.markdown(f"**{count_done(part, len(progress.everyone))}**", width="content")

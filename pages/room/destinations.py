@@ -3,13 +3,13 @@
 from pages.components.links import LESSONS, ROOM, STEP
 from pages.components.vote.content import question_of
 from react_core.lessons.files import course
-from react_core.records.room import Chart, Destination
+from react_core.records.room import AnswerChart, Destination
 from react_core.services.lab import Lab
 from react_core.services.runs.queries import find_run
 from react_core.services.workshop.room_votes import load_vote
 
 
-def title_of(lab: Lab, place: Destination | Chart) -> str:
+def title_of(lab: Lab, place: Destination | AnswerChart) -> str:
     if place.kind == "vote":
         return question_of(load_vote(lab, place.id))
     if place.kind == "run":
@@ -22,7 +22,7 @@ def title_of(lab: Lab, place: Destination | Chart) -> str:
     return lesson.wording().title
 
 
-def link_to(place: Destination | Chart, caption: str, *, primary: bool = False) -> None:
+def link_to(place: Destination | AnswerChart, caption: str, *, primary: bool = False) -> None:
     match place.kind:
         case "run":
             STEP.link(caption, {"run": place.id}, icon="arrow_forward", primary=primary)

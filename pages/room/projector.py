@@ -4,16 +4,16 @@ from html import escape
 
 import streamlit as st
 
+from pages.components.class_count import CLASS_TOPICS, REST, count_done
 from pages.components.session import literal, reported
 from pages.components.trace.reader import show_trace
 from pages.components.vote.view import show_vote
 from pages.components.watch.view import rerun_on
 from pages.room import charts
-from pages.room.class_view import CLASS_TOPICS, REST, count_done
 from pages.room.joining import code_in_large, qr_code
 from react_core.lessons.files import course
 from react_core.lessons.records import Lesson
-from react_core.records.room import Chart, Destination
+from react_core.records.room import AnswerChart, Destination
 from react_core.services.lab import Lab
 from react_core.services.lessons.lesson_labels import gathered, labels_shown
 from react_core.services.runs.queries import find_run
@@ -87,10 +87,10 @@ def _progress(lesson: Lesson, progress: ClassProgress) -> None:
 
 
 @st.fragment
-def _class(lab: Lab, lesson: Lesson, place: Destination | Chart) -> None:
+def _class(lab: Lab, lesson: Lesson, place: Destination | AnswerChart) -> None:
     rerun_on(lab, "class", *CLASS_TOPICS, "revealed", rest=REST)
     number = min(place.part or 0, len(lesson.parts))
-    if isinstance(place, Chart):
+    if isinstance(place, AnswerChart):
         progress = class_progress(lab, lesson)
         _chart(progress.parts[number - 1], len(progress.everyone), solved=place.solved)
     elif number and lesson.parts[number - 1].show == "labels" and labels_shown(lab, lesson):

@@ -48,7 +48,7 @@ class Destination(Record):
     """Of a lesson, counting from 1."""
 
 
-class Chart(Record):
+class AnswerChart(Record):
     """The class's answers to one check of a lesson, for the projector."""
 
     kind: Literal["chart"] = "chart"
@@ -78,7 +78,7 @@ class Place(Record):
 class Stage(Record):
     sent_to: Destination | None = None
     sendings: int = 0
-    projected: Destination | Chart | None = None
+    projected: Destination | AnswerChart | None = None
     projected_turns: int | None = None
     lead: Lead | None = None
     """It outlasts a vote, which leaves people where they are."""

@@ -108,5 +108,5 @@ def test_a_participant_has_only_what_a_page_gave_them(host, server):
     # A page that was drawn before the host chose another model.
     set_model(host, server.spec().but(name="another"))
     stale, _ = send(guest, source_for(guest, server.spec(), fork.id), NEXT | {"until": 3})
-    assert "Only the host can choose the model" in jobs.job_status(guest, job_key(stale.id)).error
-    assert len(server.requests) == 2
+    assert not jobs.job_status(guest, job_key(stale.id), wait=60).error
+    assert [seen.body["model"] for seen in server.requests] == ["stub", "stub", "another"]

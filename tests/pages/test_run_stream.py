@@ -12,8 +12,8 @@ CUTTABLE = """
 const Socket = WebSocket;
 window.WebSocket = class extends Socket {
   constructor(url, ...more) {
-    const ours = String(url).endsWith("api/events");
-    super(ours && window.cut ? `${url}-cut` : url, ...more);
+    const ours = String(url).includes("api/events");
+    super(ours && window.cut ? String(url).replace("api/events", "api/cut") : url, ...more);
     if (ours) window.stream = this;
   }
 };"""

@@ -4,7 +4,7 @@ from react_core.common.errors import LabError
 from react_core.lessons.files import course
 from react_core.lessons.records import Lesson
 from react_core.records.filters import RunFilter, RunRow
-from react_core.records.room import Chart, Destination, Lead, Stage
+from react_core.records.room import AnswerChart, Destination, Lead, Stage
 from react_core.services.lab import Lab
 from react_core.services.workshop.access import in_workshop, people
 from react_core.services.workshop.limits import as_seen_by
@@ -22,7 +22,7 @@ class _Followed(Record):
 _FOLLOWED = DocumentCollection("followed", _Followed)
 
 
-def _check(lab: Lab, place: Destination | Chart) -> None:
+def _check(lab: Lab, place: Destination | AnswerChart) -> None:
     if place.kind == "run":
         load_run(lab.db, place.id)
     elif place.kind == "vote" and VOTES.get(lab.db, place.id) is None:
@@ -49,7 +49,7 @@ def send_everyone(lab: Lab, place: Destination) -> None:
     change_stage(lab.db, sent, lab.user)
 
 
-def project(lab: Lab, place: Destination | Chart | None) -> None:
+def project(lab: Lab, place: Destination | AnswerChart | None) -> None:
     """With None, the projector shows how to join."""
     lab.require_owner("choose what the projector shows")
     if place:

@@ -4,7 +4,7 @@ import pytest
 
 from react_core.common.errors import LabError, NotAllowed
 from react_core.lessons.files import course
-from react_core.records.room import Chart, Destination, Lead, Place
+from react_core.records.room import AnswerChart, Destination, Lead, Place
 from react_core.services import jobs
 from react_core.services.changes import current_states
 from react_core.services.lessons.lesson_progress import answer_check, start_over
@@ -51,7 +51,7 @@ def test_the_class_is_counted_by_part_and_every_change_is_news(lab, seated):
     start_over(first, lesson)
     assert changed() and class_progress(lab, lesson).finished == []
     with pytest.raises(LabError, match="no such part"):
-        room_stage.project(lab, Chart(id=lesson.id, part=9))
+        room_stage.project(lab, AnswerChart(id=lesson.id, part=9))
 
 
 def test_the_lead_keeps_to_one_family_and_never_takes_an_open_vote_off_the_wall(lab, seated, server):

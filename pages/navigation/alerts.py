@@ -38,13 +38,13 @@ def _trouble(trouble: Trouble) -> None:
     count = len(trouble.people)
     match trouble.kind:
         case "ModelMissing":
-            what = f"**Waiting for a model: {count}.** Download one, or choose another, on the Room page."
+            what = f"**People waiting for a model: {count}.** Download one, or choose another, on the Room page."
         case "OverBudget":
-            what = f"**Out of model calls: {count}.** Raise the budgets on the Room page."
+            what = f"**People out of model calls: {count}.** Raise the budgets on the Room page."
         case "WikiOutage":
-            what = f"**Stopped by the live wiki: {count}.** {literal(trouble.error)}"
+            what = f"**People stopped by the live wiki: {count}.** {literal(trouble.error)}"
         case _:
-            what = f"**Stopped by the model: {count}.** {literal(trouble.error)}"
+            what = f"**People stopped by the model: {count}.** {literal(trouble.error)}"
     st.markdown(what)
     st.caption(literal(one_line(", ".join(trouble.people), 160)))
 
