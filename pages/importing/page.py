@@ -3,20 +3,27 @@
 import streamlit as st
 
 from pages.components.address import choice
-from pages.components.links import LIBRARY
+from pages.components.links import IMPORT, LIBRARY
 from pages.components.session import current_lab
 from pages.importing.runs import runs_from, runs_packs
 from pages.importing.sheets import labels_from_file, questions_from_file
+from react_core.common.language import N_, _
 
-SOURCES = {"runs": "Runs", "paste": "Paste", "packs": "Packs", "questions": "Questions", "labels": "Labels"}
+SOURCES = {
+    "runs": _("Runs"),
+    "paste": _("Paste"),
+    "packs": _("Packs"),
+    "questions": _("Questions"),
+    "labels": _("Labels"),
+}
 
 lab = current_lab()
 with st.container(horizontal=True, vertical_alignment="center"):
-    st.title("Import", anchor=False, width="stretch")
-    LIBRARY.link("Library", icon="arrow_back")
-lab.require_owner("import")
+    st.title(IMPORT.shown_title, anchor=False, width="stretch")
+    LIBRARY.link(LIBRARY.shown_title, icon="arrow_back")
+lab.require_owner(N_("import"))
 source = choice(
-    "What to import", "what", SOURCES, widget=st.segmented_control, required=True, label_visibility="collapsed"
+    _("What to import"), "what", SOURCES, widget=st.segmented_control, required=True, label_visibility="collapsed"
 )
 if source == "packs":
     runs_packs(lab)

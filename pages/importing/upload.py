@@ -10,6 +10,7 @@ import streamlit as st
 
 from pages.components.downloads import job_progress
 from pages.components.session import literal
+from react_core.common.language import _
 from react_core.files.problems import Problems
 from react_core.services.jobs import job_status
 from react_core.services.lab import Lab
@@ -26,7 +27,7 @@ class Upload:
 
 
 def uploaded(kind: str, label: str) -> Upload | None:
-    hint = f"A larger file goes through the command line: `react-lab import {kind} PATH`."
+    hint = _("A larger file goes through the command line: `react-lab import {kind} PATH`.", kind=kind)
     file = st.file_uploader(label, key=f"upload:{kind}", help=hint)
     return Upload(file.file_id, file.name, file.getvalue()) if file else None
 
@@ -39,7 +40,7 @@ def pasted(text: str) -> Upload | None:
 def previewed(lab: Lab, upload: Upload, read: Callable[[Path], T], *settings: object, kept_as: str = "preview") -> T:
     """The file is read once, not on every click."""
     if st.session_state.get(f"{kept_as}:of") != (upload.id, *settings):
-        with st.spinner("Reading the file…"), on_disk(lab, upload.name, upload.content) as path:
+        with st.spinner(_("Reading the file…")), on_disk(lab, upload.name, upload.content) as path:
             st.session_state[kept_as] = read(path)
         st.session_state[f"{kept_as}:of"] = (upload.id, *settings)
     found: T = st.session_state[kept_as]
@@ -48,13 +49,14 @@ def previewed(lab: Lab, upload: Upload, read: Callable[[Path], T], *settings: ob
 
 def show_problems(problems: Problems) -> None:
     if problems:
-        with st.expander(f"Left out, for being unreadable: {problems.count:,}", True, icon=":material/warning:"):
+        with st.expander(_("Left out, for being unreadable: {n:,}", n=problems.count), True, icon=":material/warning:"):
             st.text("\n".join(problems.lines(20)))
 
 
 def import_button(lab: Lab, kind: Kind, upload: Upload, name: str | None, *, all_trials: bool = False) -> None:
     job = job_status(lab, upload_key(kind))
-    if st.button(f"Import the {kind}", type="primary", disabled=bool(job and job.active)):
+    caption = _("Import the runs") if kind == "runs" else _("Import the questions")
+    if st.button(caption, type="primary", disabled=bool(job and job.active)):
         start_import(lab, kind, upload.name, upload.content, name, all_trials=all_trials)
         st.session_state[f"started:{kind}"] = upload.id
         st.rerun()
@@ -67,7 +69,7 @@ def show_outcome(lab: Lab, kind: Kind, upload: Upload | None) -> bool:
     if job is None or not (job.active or is_mine) or job_progress(lab, job.key):
         return False
     if job.state == "stopped":
-        st.warning("The import was stopped. Import again to add what is missing.")
+        st.warning(_("The import was stopped. Import again to add what is missing."))
     elif job.state == "done":
         st.success(literal(job.note), icon=":material/check:")
     return job.state == "done"

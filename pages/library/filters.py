@@ -5,6 +5,8 @@ from dataclasses import replace
 import streamlit as st
 
 from pages.components.address import choice, choices, parameter, parameters, replace_address, text_box
+from react_core.common.language import N_, _
+from react_core.importers.draft import UNKNOWN_MODEL
 from react_core.records.filters import RunFilter, metadata_title
 from react_core.records.set_revisions import LabelSet
 from react_core.services.lab import Lab
@@ -13,20 +15,27 @@ from react_core.services.runs.queries import count_by
 from react_core.styles.catalog import style_title
 
 FILTERS = ("batch", "find", "style", "model", "outcome", "label", "where")
+_CAPTIONS = {
+    "style": (N_("Style"), N_("Any style")),
+    "model": (N_("Model"), N_("Any model")),
+    "outcome": (N_("Outcome"), N_("Any outcome")),
+    "label": (N_("Label"), N_("Any label")),
+    "where": (N_("Metadata"), N_("Any metadata")),
+}
 _CLEARS = ("page",)
-_OUTCOMES = {"right": "Right", "wrong": "Wrong", "unscored": "Unscored", "open": "In progress"}
+_OUTCOMES = {"right": N_("Right"), "wrong": N_("Wrong"), "unscored": N_("Unscored"), "open": N_("In progress")}
 # A batch's name never starts with a space, and a label's id never holds a bracket.
 _NO_BATCH, _NO_LABEL = " none", "(none)"
 
 
 def _batch_picker(sizes: dict[str | None, int]) -> list[str | None]:
-    options = {"": f"All batches ({sum(sizes.values()):,})"}
+    options = {"": _("All batches ({n:,})", n=sum(sizes.values()))}
     options |= {name: f"{name} ({sizes[name]:,})" for name in sorted(filter(None, sizes), key=str.casefold)}
-    options |= {_NO_BATCH: f"In no batch ({sizes[None]:,})"} if None in sizes else {}
+    options |= {_NO_BATCH: _("In no batch ({n:,})", n=sizes[None])} if None in sizes else {}
     if parameter("batch") not in options:
-        st.toast("That batch is not in this lab, so all of them are shown.")
+        st.toast(_("That batch is not in this lab, so all of them are shown."))
         replace_address(batch=None)
-    batch = choice("Batch", "batch", options, clears=_CLEARS, label_visibility="collapsed")
+    batch = choice(_("Batch"), "batch", options, clears=_CLEARS, label_visibility="collapsed")
     return [None] if batch == _NO_BATCH else [batch] if batch else []
 
 
@@ -41,7 +50,7 @@ def run_filter(lab: Lab, seen: RunFilter, label_set: LabelSet) -> RunFilter:
     """Narrows `seen`, which says whose labels count. A participant is offered none."""
     counts = count_by(lab, seen, "batch", "style", "model", "label")
     sizes: dict[str | None, int] = {}
-    for (name, *_), count in counts.items():
+    for (name, *_unused), count in counts.items():
         sizes[name] = sizes.get(name, 0) + count
     styles, models, labels = (sorted({key[place] for key in counts if key[place]}) for place in (1, 2, 3))
     # A link may ask for a label that only others have given.
@@ -50,23 +59,25 @@ def run_filter(lab: Lab, seen: RunFilter, label_set: LabelSet) -> RunFilter:
     with first:
         batch = _batch_picker(sizes)
     with second:
-        hint = "Search questions, thoughts, actions, observations, messages and notes"
-        text = text_box("Search", "find", _CLEARS, placeholder=hint, icon=":material/search:", max_chars=300)
+        hint = _("Search questions, thoughts, actions, observations, messages and notes")
+        text = text_box(_("Search"), "find", _CLEARS, placeholder=hint, icon=":material/search:", max_chars=300)
     offered = {
-        "style": {name: style_title(name) for name in styles},
-        "model": {name: name for name in models},
-        "outcome": _OUTCOMES,
+        "style": {name: _(style_title(name)) for name in styles},
+        "model": {name: _(name) if name == UNKNOWN_MODEL else name for name in models},
+        "outcome": {name: _(title) for name, title in _OUTCOMES.items()},
     }
     if lab.role == "owner":
-        offered["label"] = {name: label_set.mode(name).title for name in labels} | {_NO_LABEL: "No settled label"}
+        offered["label"] = {name: label_set.mode(name).shown_title for name in labels} | {
+            _NO_LABEL: _("No settled label")
+        }
     if metadata := _metadata_options(lab, replace(seen, batch=batch)):
         offered["where"] = metadata
     chosen: dict[str, list[str]] = {}
     for column, (name, options) in zip(st.columns(len(offered)), offered.items(), strict=True):
         with column:
-            noun = "metadata" if name == "where" else name
+            caption, hint = map(_, _CAPTIONS[name])
             chosen[name] = choices(
-                noun.title(), name, options, clears=_CLEARS, placeholder=f"Any {noun}", label_visibility="collapsed"
+                caption, name, options, clears=_CLEARS, placeholder=hint, label_visibility="collapsed"
             )
     return replace(
         seen,

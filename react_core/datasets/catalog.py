@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from react_core.common.errors import LabError, one_line
+from react_core.common.language import N_, _, english
 from react_core.common.paths import DATA, make_folder
 from react_core.datasets import readers
 from react_core.datasets.dataset import (
@@ -23,7 +24,7 @@ from react_core.tasks.catalog import TASKS, Task
 from react_core.tasks.plugins import shipped_questions_of
 from react_core.trace import stable_id
 
-__all__ = ["BUILT_IN", "Dataset", "DatasetInfo", "datasets", "open_dataset", "write_dataset"]
+__all__ = ["BUILT_IN", "Dataset", "DatasetInfo", "datasets", "open_dataset", "write_dataset"]  # not translated
 
 STARTER = DATA / "starter"
 
@@ -52,7 +53,7 @@ class _Recipe:
     @property
     def credit(self) -> str:
         if self.pack is None:
-            return "Model-written for ReAct Lab (MIT)"
+            return english("Model-written for ReAct Lab (MIT)")
         pack = pack_named(self.pack)
         return f"{pack.credit} ({pack.licence})"
 
@@ -71,23 +72,25 @@ def _plugin_recipe(task: Task) -> _Recipe:
     """The plugin is imported only to build the dataset. Its files serve as the fingerprint."""
     module = Path(__file__).parents[1].joinpath("envs", *str(task.plugin).split(".")).with_suffix(".py")
     files = (module, *sorted((DATA / task.name).glob("*.*")))
-    return _Recipe(task.dataset, task.name, lambda *_: (shipped_questions_of(task.name), ()), shipped=files)
+    return _Recipe(task.dataset, task.name, lambda *_unused: (shipped_questions_of(task.name), ()), shipped=files)
 
 
 BUILT_IN = {
-    "starter": _Recipe("Starter questions", "qa", readers.read_starter, shipped=("questions.jsonl", "articles.jsonl")),
+    "starter": _Recipe(
+        N_("Starter questions"), "qa", readers.read_starter, shipped=("questions.jsonl", "articles.jsonl")
+    ),
     "starter-claims": _Recipe(
-        "Starter claims", "claim", readers.read_starter, shipped=("claims.jsonl", "articles.jsonl")
+        N_("Starter claims"), "claim", readers.read_starter, shipped=("claims.jsonl", "articles.jsonl")
     ),
     "starter-zh": _Recipe(
-        "Chinese starter", "qa", readers.read_starter, shipped=("zh/questions.jsonl", "zh/articles.jsonl")
+        N_("Chinese starter"), "qa", readers.read_starter, shipped=("zh/questions.jsonl", "zh/articles.jsonl")
     ),
     "hotpotqa": _Recipe("HotpotQA", "qa", readers.read_hotpotqa, pack="hotpotqa"),
     # The authors drew FEVER's sample with HotpotQA's 7,405 numbers.
     "fever": _Recipe("FEVER", "claim", readers.read_fever, pack="fever", sampled_first=7405),
-    "hotpotqa-offline": _Recipe("HotpotQA offline", "qa", readers.read_hotpotqa_csv, pack="hotpotqa-offline"),
+    "hotpotqa-offline": _Recipe(N_("HotpotQA offline"), "qa", readers.read_hotpotqa_csv, pack="hotpotqa-offline"),
     "toolbox": _Recipe(
-        "Toolbox", "toolbox", readers.read_toolbox, shipped=(DATA / "toolbox/tasks.toml", "articles.jsonl")
+        N_("Toolbox"), "toolbox", readers.read_toolbox, shipped=(DATA / "toolbox/tasks.toml", "articles.jsonl")
     ),
     **{task.name: _plugin_recipe(task) for task in TASKS.values() if task.dataset},
 }
@@ -144,4 +147,4 @@ def open_dataset(name: str) -> Dataset:
     if is_dataset_name(name) and dataset_file(name).is_file():
         return read_dataset(dataset_file(name))
     names = ", ".join(info.name for info in datasets())
-    raise LabError(f"There is no dataset {one_line(name, 70)!r}. Choose from: {names}.")
+    raise LabError(_("There is no dataset {name!r}. Choose from: {names}.", name=one_line(name, 70), names=names))

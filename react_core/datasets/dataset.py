@@ -10,6 +10,7 @@ from itertools import chain
 from pathlib import Path
 
 from react_core.common.errors import LabError, one_line
+from react_core.common.language import _
 from react_core.common.paths import home
 from react_core.datasets.offline_wiki import Article, DocumentWiki, OfflineWiki, write_index
 from react_core.files.sqlite_files import reading, writing
@@ -43,12 +44,19 @@ def is_dataset_name(name: str) -> bool:
 
 def dataset_file(name: str) -> Path:
     if not is_dataset_name(name):
-        raise LabError(f"{one_line(name, 70)!r} cannot name a dataset. Use up to 60 letters, digits, dots and hyphens.")
+        raise LabError(
+            _(
+                "{name!r} cannot name a dataset. Use up to 60 letters, digits, dots and hyphens.",
+                name=one_line(name, 70),
+            )
+        )
     return dataset_folder() / f"{name}.sqlite"
 
 
 def _reading(file: Path) -> AbstractContextManager[sqlite3.Connection]:
-    return reading(file, f"The dataset file {file} is missing or damaged. Delete it, then fetch or import it again.")
+    return reading(
+        file, _("The dataset file {file} is missing or damaged. Delete it, then fetch or import it again.", file=file)
+    )
 
 
 @dataclass(frozen=True)
@@ -73,7 +81,9 @@ class Dataset:
 
     def _require_questions(self) -> None:
         if not len(self):
-            raise LabError(f"{self.name} holds documents and no questions. Choose it as the wiki: --wiki {self.name}.")
+            raise LabError(
+                _("{name} holds documents and no questions. Choose it as the wiki: --wiki {name}.", name=self.name)
+            )
 
     def _questions(self, condition: str, *values: object) -> list[Question]:
         with _reading(self.file) as database:
@@ -84,7 +94,14 @@ class Dataset:
         self._require_questions()
         found = self._questions("position = ?", index) if 0 <= index < len(self) else []
         if not found:
-            raise LabError(f"{self.name} has no question {index}. Choose one from 0 to {len(self) - 1}.")
+            raise LabError(
+                _(
+                    "{name} has no question {index}. Choose one from 0 to {n}.",
+                    name=self.name,
+                    index=index,
+                    n=len(self) - 1,
+                )
+            )
         return found[0]
 
     def keys_with_facts(self) -> list[tuple[str, int]]:
@@ -98,13 +115,13 @@ class Dataset:
         """The first questions that hold every word of `text`, in any letter case."""
         words = text.encode(errors="replace").decode().casefold().split()[:_MOST_SEARCH_WORDS]
         condition = " AND ".join(["instr(folded, ?)"] * len(words)) or "1"
-        return self._questions(f"{condition} ORDER BY position LIMIT ?", *words, limit)
+        return self._questions(f"{condition} ORDER BY position LIMIT ?", *words, limit)  # not translated
 
     def sample(self, n: int, seed: int = PAPER_SEED) -> list[int]:
         """Up to `n` indices, drawn as the paper draws them. A larger sample starts with every smaller one."""
         self._require_questions()
         if n < 1:
-            raise LabError("The number of questions must be at least 1.")
+            raise LabError(_("The number of questions must be at least 1."))
         edge = min(self.about.sampled_first or len(self), len(self))
         first, rest = list(range(edge)), list(range(edge, len(self)))
         shuffler = random.Random(seed)
@@ -117,7 +134,13 @@ def read_dataset(file: Path) -> Dataset:
     with _reading(file) as database:
         version = database.execute("PRAGMA user_version").fetchone()[0]
         if version > FORMAT_VERSION:
-            raise LabError(f"The dataset {file.stem} has format {version}, from a newer release. Upgrade react-lab.")
+            raise LabError(
+                _(
+                    "The dataset {name} has format {version}, from a newer release. Upgrade react-lab.",
+                    name=file.stem,
+                    version=version,
+                )
+            )
         row = database.execute("SELECT record FROM about").fetchone()
         return Dataset(file, About.model_validate_json(row[0] if row else ""))
 
@@ -159,7 +182,9 @@ def write_dataset(
         remaining = iter(articles)
         first = next(remaining, None)
         if size < 1 and not (first and first.passages):
-            raise LabError(f"There are no questions for the dataset {name}. Choose a file that holds some.")
+            raise LabError(
+                _("There are no questions for the dataset {name}. Choose a file that holds some.", name=name)
+            )
         if first:
             write_index(database, chain([first], remaining))
         about = About(

@@ -1,5 +1,7 @@
 """Reads a folder of Markdown and text documents as articles, each cut into passages."""
 
+# not translated: the whole file. Only the command line imports a folder.
+
 import html
 import re
 import textwrap

@@ -14,6 +14,7 @@ from rapidfuzz import fuzz, process
 from rapidfuzz.distance import OSA
 
 from react_core.common.fulltext import searchable, words_of
+from react_core.common.language import _
 from react_core.datasets.wiki import Page
 from react_core.files.sqlite_files import reading
 
@@ -121,7 +122,9 @@ class OfflineWiki:
         self._path = path.absolute()
 
     def _reading(self) -> AbstractContextManager[sqlite3.Connection]:
-        return reading(self._path, f"Cannot read the offline wiki {self._path}. Fetch or import its dataset again.")
+        return reading(
+            self._path, _("Cannot read the offline wiki {path}. Fetch or import its dataset again.", path=self._path)
+        )
 
     def page(self, title: str) -> Page | None:
         name = _storable(title).strip()
@@ -143,7 +146,7 @@ class OfflineWiki:
         wanted = title_key(query)
         # The sort is stable: names that look like the query come first, and the rest keep their BM25 order.
         candidates.sort(key=lambda candidate: -_closeness(wanted, candidate[1]))
-        return list(dict.fromkeys(title for title, _ in candidates))[:6]
+        return list(dict.fromkeys(title for title, _unused in candidates))[:6]
 
 
 class DocumentWiki(OfflineWiki):
@@ -158,7 +161,7 @@ class DocumentWiki(OfflineWiki):
         if not found or (best := super().page(found[0][0])) is None:
             return None
         # Scores are negative. A passage that is not half as good as the best would only distract.
-        shown = [f"[{headings}] {body}" for _, headings, body, score in found if score <= found[0][3] / 2]
+        shown = [f"[{headings}] {body}" for _unused, headings, body, score in found if score <= found[0][3] / 2]
         return replace(best, passages=" ".join(shown))
 
 

@@ -7,6 +7,7 @@ from collections.abc import Iterable
 from typing import Any
 
 from react_core.common.errors import LabError, one_line
+from react_core.common.language import _
 from react_core.common.storable import plain
 from react_core.datasets.readers import numpy_columns, resolve_facts
 from react_core.datasets.sentences import split_sentences
@@ -21,6 +22,7 @@ COLUMNS = Columns(
     needed=[("question", "claim")],
 )
 _LIST_OF_TEXTS = re.compile(r"""\[(["'].*["'])?]""")
+# not translated
 _VERDICTS = {
     **dict.fromkeys(("supports", "supported", "support", "true"), "SUPPORTS"),
     **dict.fromkeys(("refutes", "refuted", "refute", "false"), "REFUTES"),
@@ -80,8 +82,10 @@ def _answers(value: Any) -> list[str]:
         return [answer for each in value for answer in _answers(each)]
     if isinstance(value, datetime.date | datetime.time | datetime.timedelta):
         raise LabError(
-            "The spreadsheet made a date or time of this answer, which each computer shows differently. "
-            "Format the cell as text, and type it again."
+            _(
+                "The spreadsheet made a date or time of this answer, which each computer shows differently. "
+                "Format the cell as text, and type it again."
+            )
         )
     return [text] if (text := plain(Row(0, {"gold": value}).text("gold"))) else []
 
@@ -91,7 +95,12 @@ def _golds(row: Row, task: str) -> list[str]:
     golds = list(dict.fromkeys(_answers(row.values.get("gold")) + _answers(row.values.get("aliases"))))
     if task == "claim" and golds:
         if folded(golds[0]) not in _VERDICTS:
-            raise LabError(f"A claim's label is SUPPORTS, REFUTES or NOT ENOUGH INFO, not {one_line(golds[0], 40)!r}.")
+            raise LabError(
+                _(
+                    "A claim's label is SUPPORTS, REFUTES or NOT ENOUGH INFO, not {label!r}.",
+                    label=one_line(golds[0], 40),
+                )
+            )
         return [_VERDICTS[folded(golds[0])]]
     return golds
 
@@ -101,16 +110,20 @@ def question_in(row: Row) -> tuple[Question, Paragraphs]:
     task, field = ("qa", "question") if row.text("question") or "claim" not in row.values else ("claim", "claim")
     text = plain(row.text(field))
     if not text:
-        raise LabError(f"The {field} is empty.")
+        raise LabError(_("The claim is empty.") if task == "claim" else _("The question is empty."))
     if len(text) > LONGEST_QUESTION:
-        raise LabError(f"The {field} is longer than {LONGEST_QUESTION:,} characters.")
+        raise LabError(
+            _("The claim is longer than {most:,} characters.", most=LONGEST_QUESTION)
+            if task == "claim"
+            else _("The question is longer than {most:,} characters.", most=LONGEST_QUESTION)
+        )
     try:
         gold, *aliases = _golds(row, task) or [""]
     except (LookupError, TypeError, ValueError, SyntaxError, RecursionError) as error:
-        raise LabError("The answer is neither a text nor a list of texts.") from error
+        raise LabError(_("The answer is neither a text nor a list of texts.")) from error
     try:
         paragraphs, facts = _evidence(row)
     except (LookupError, TypeError, ValueError, AttributeError, SyntaxError, RecursionError) as error:
-        raise LabError("The context or the supporting facts are not in HotpotQA's form.") from error
+        raise LabError(_("The context or the supporting facts are not in HotpotQA's form.")) from error
     kind = plain(row.text("kind"))[:80].lower()
     return Question(text=text, gold=gold or None, aliases=tuple(aliases), task=task, kind=kind, facts=facts), paragraphs

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from react_core.common.errors import LabError, one_line
+from react_core.common.language import _, english
 from react_core.envs.base import Effect
 from react_core.envs.toolbox.arguments import read_arguments
 from react_core.envs.toolbox.own_tools import own_tool, own_tools
@@ -65,7 +66,9 @@ def typed_call(run: Run, text: str, old: ToolCall | None = None) -> ToolCall:
     """`name[value]`, `name[a, b]` or `name[{"a": 1}]` as a call with named arguments."""
     call = ToolCall(action=text.strip())
     if not call.name:
-        raise LabError(f'{one_line(text, 60)!r} is not a call. Write name[value], or name[{{"key": "value"}}].')
+        raise LabError(
+            _('{text!r} is not a call. Write name[value], or name[{{"key": "value"}}].', text=one_line(text, 60))
+        )
     is_same_tool = old is not None and ToolCall(action=old.action).name == call.name
     name = old.name if old and is_same_tool else call.name
     if (run.log and protocol_of(run) == "labels") or (call.answer is not None and not (old and old.tool)):
@@ -76,11 +79,19 @@ def typed_call(run: Run, text: str, old: ToolCall | None = None) -> ToolCall:
     names, given = list(was if len(was) == 1 else kinds or was or ["input"]), literal(call.argument)
     is_named = isinstance(given, dict) and (len(names) != 1 or bool(given.keys() & {*names, *(kinds or ())}))
     if not is_named and call.argument.lstrip().startswith("{") and len(names) != 1:
-        raise LabError(f"The arguments of {one_line(name, 60)} are not valid JSON. Check their quotes and commas.")
+        raise LabError(
+            _("The arguments of {name} are not valid JSON. Check their quotes and commas.", name=one_line(name, 60))
+        )
     try:
         given = given if is_named else read_arguments(call.argument, names, as_json=False)
     except ToolInputError as error:
-        raise LabError(f"{one_line(name, 60)} takes {one_line(', '.join(names), 200)}. Give them as JSON.") from error
+        raise LabError(
+            _(
+                "{name} takes {names}. Give them as JSON.",
+                name=one_line(name, 60),
+                names=one_line(", ".join(names), 200),
+            )
+        ) from error
     for key, value in () if is_named else given.items():
         kind = kinds.get(key) if kinds else None
         wanted = kind.get("type") if isinstance(kind, dict) else _JSON_TYPES.get(type(was.get(key, "")))
@@ -107,7 +118,7 @@ class LogEnvironment:
     def __init__(self, log: Sequence[Step]) -> None:
         self._calls = [(turn, call) for turn, step in enumerate(log, 1) for call in step.tool_calls]
         self._places = defaultdict(list)
-        for place, (_, call) in enumerate(self._calls):
+        for place, (_unused, call) in enumerate(self._calls):
             for key in _keys(call) if call.observation is not None else ():
                 self._places[key].append(place)
 
@@ -126,7 +137,9 @@ class LogEnvironment:
         if call.answer is not None:
             return Effect(None, state, done=True, answer=call.answer.strip())
         if (place := self._find(call, state["reached"])) is None:
-            asking = f"The log has no result for this call of {one_line(call.name, 80)}. Type what it returns."
+            asking = english(
+                "The log has no result for this call of {name}. Type what it returns.", name=one_line(call.name, 80)
+            )
             return Effect(None, state, asking=asking)
         turn, logged = self._calls[place]
         return Effect(
@@ -135,5 +148,5 @@ class LogEnvironment:
             rejected=logged.rejected,
             failed=logged.failed,
             mark="log",
-            note=f"From turn {turn} of the log.",
+            note=english("From turn {turn} of the log.", turn=turn),
         )

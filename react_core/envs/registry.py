@@ -70,6 +70,7 @@ def _built_in(run: Run, settings: Mapping[str, str]) -> Environment:
     actions = next((prompt.actions for prompt in run.prompts.values() if prompt.actions), None)
     # The live wiki is that of the dataset's language, whatever the prompt's.
     wiki = open_wiki(run, language_for(run.question) or "live" if run.setup.wiki == "live" else run.setup.wiki)
+    # not translated
     return WikiEnvironment(wiki, actions or ("Search", "Lookup", "Finish"), language_in(*run.prompts.values()))
 
 

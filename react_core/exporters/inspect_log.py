@@ -1,5 +1,7 @@
 """Writes runs as an Inspect log, in its JSON form or as an `.eval` archive."""
 
+# not translated: the whole file. It writes data.
+
 import json
 import tempfile
 import zipfile

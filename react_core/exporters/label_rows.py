@@ -11,6 +11,7 @@ from typing import Any
 from urllib.parse import quote, unquote
 
 from react_core.common.errors import LabError, one_line
+from react_core.common.language import _
 from react_core.common.storable import plain
 from react_core.files.columns import folded, names_of
 from react_core.files.sheets import Columns, Row
@@ -97,7 +98,7 @@ def csv_line(values: Iterable[Any]) -> str:
 
 def revision_in(row: Row) -> ExportedRevision | None:
     try:
-        _, label_id, run_id, created_at, said = map(unquote, row.text("revision").split("/"))
+        _unused, label_id, run_id, created_at, said = map(unquote, row.text("revision").split("/"))
         made = datetime.fromisoformat(created_at).astimezone(UTC).isoformat(timespec="microseconds")
     except (ValueError, OverflowError):
         return None
@@ -116,7 +117,9 @@ def _step(text: str) -> int | None:
     if folded(text) in NOTHING:
         return None
     if not (number := re.fullmatch(r"(\d{1,6})([.,]0*)?([eE]\+?0+)?", text)):
-        raise LabError(f"The step {one_line(text, 20)!r} is not a turn's number. Type one such as 2, or nothing.")
+        raise LabError(
+            _("The step {text!r} is not a turn's number. Type one such as 2, or nothing.", text=one_line(text, 20))
+        )
     return int(number[1])
 
 
@@ -129,7 +132,7 @@ def _turn_notes(text: str) -> tuple[TurnNote, ...]:
         )
     except (ValueError, TypeError, RecursionError):
         raise LabError(
-            'The turn_notes are not a list such as [{"turn": 2, "text": "Wrong page"}]. Mend them.'
+            _('The turn_notes are not a list such as [{"turn": 2, "text": "Wrong page"}]. Mend them.')
         ) from None
 
 
@@ -149,7 +152,8 @@ def _value(name: str, text: str, modes: Container[str]) -> Any:
         return text
     if _TYPES[name] is bool:
         if text.casefold() not in _TRUTHS:
-            raise LabError(f"{name.title()} is yes or no, not {one_line(text, 20)!r}.")
+            column = name.title()
+            raise LabError(_("{column} is yes or no, not {text!r}.", column=column, text=one_line(text, 20)))
         return _TRUTHS[text.casefold()]
     if _TYPES[name] == tuple[str, ...]:
         parts = [part.strip() for part in re.split("[,;|]", text)]

@@ -9,6 +9,7 @@ from typing import Any
 from pydantic import ValidationError
 
 from react_core.common.errors import LabError, one_line
+from react_core.common.language import _
 from react_core.common.run_json import as_fields, version_problem
 from react_core.common.storable import LARGEST_COUNT, as_json, plain
 from react_core.records.labels import Label, Suggestion
@@ -78,13 +79,15 @@ def _check_counts(run: Run, labels: Sequence[Label | Suggestion]) -> None:
         counts += [(name, getattr(call.reply, name)) for call in run.calls]
     for name, count in (*counts, *(("step", label.step) for label in labels)):
         if not 0 <= (count or 0) <= LARGEST_COUNT:
-            raise LabError(f"The field {name} is wrong: it should be from 0 to {LARGEST_COUNT:,}.")
+            raise LabError(
+                _("The field {name} is wrong: it should be from 0 to {most:,}.", name=name, most=LARGEST_COUNT)
+            )
 
 
 def _check_callers(run: Run) -> None:
     for turn, step in enumerate(run.steps, 1):
         if step.caller and not 1 <= step.caller.turn < turn:
-            raise LabError(f"The field caller of turn {turn} is wrong: it should name an earlier turn.")
+            raise LabError(_("The field caller of turn {turn} is wrong: it should name an earlier turn.", turn=turn))
 
 
 def _unpacked(record: dict[str, Any], shared: Sequence[Step] = ()) -> ExportedRun:
@@ -105,9 +108,10 @@ def checked() -> Iterator[None]:
         yield
     except ValidationError as error:
         first = error.errors()[0]
-        raise LabError(f"The field {'.'.join(map(str, first['loc']))} is wrong: {first['msg']}.") from error
+        name = ".".join(map(str, first["loc"]))
+        raise LabError(_("The field {name} is wrong: {cause}.", name=name, cause=first["msg"])) from error
     except (KeyError, TypeError) as error:
-        raise LabError(f"The record is not whole ({one_line(error, 60)}). Export it again.") from error
+        raise LabError(_("The record is not whole ({error}). Export it again.", error=one_line(error, 60))) from error
 
 
 def unpack(record: dict[str, Any]) -> ExportedRun:

@@ -1,5 +1,7 @@
 """A number or a date as a spreadsheet shows it. openpyxl gives a cell's format, and does not apply it."""
 
+# not translated: the whole file. These are a spreadsheet's codes.
+
 import calendar
 import datetime
 import re

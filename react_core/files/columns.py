@@ -1,5 +1,7 @@
 """The names that a field goes by, in files of questions, of labels and of traces alike."""
 
+# not translated: the whole file. These are names in people's files.
+
 import re
 from collections.abc import Iterator, Mapping
 from functools import lru_cache

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Any, TextIO
 
 from react_core.common.errors import one_line
+from react_core.common.language import _
 from react_core.files.json_values import DEEPEST_WRAPPING, PARTIAL, Node, json_values
 from react_core.files.problems import Problem
 
@@ -31,9 +32,15 @@ def json_records(stream: TextIO, is_record: Callable[[Any], bool]) -> Iterator[J
 def _unknown_record(node: Node) -> Problem:
     first = node.value[0] if isinstance(node.value, list) and node.value else node.value
     names = ", ".join(first) if isinstance(first, dict) else ""
-    whose = "Its fields" if first is node.value else "The fields of its first item"
-    fields = f" {whose}: {one_line(names, 120)}." if names else ""
-    return Problem(node.line, f"This is not a record of a known kind.{fields}")
+    said = [_("This is not a record of a known kind.")]
+    if names:
+        names = one_line(names, 120)
+        said.append(
+            _("Its fields: {names}.", names=names)
+            if first is node.value
+            else _("The fields of its first item: {names}.", names=names)
+        )
+    return Problem(node.line, " ".join(said))
 
 
 @dataclass
@@ -79,7 +86,7 @@ class _Walk:
 
 def _faults_in(record: Node) -> Iterator[Problem]:
     """Of a keyed record that is not whole, no part is passed off as a record."""
-    yield Problem(record.line, "This record is cut short, or too long to be read.")
+    yield Problem(record.line, _("This record is cut short, or too long to be read."))
     for part in record.inside():
         if isinstance(part, Problem):
             yield part

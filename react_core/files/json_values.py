@@ -11,6 +11,7 @@ from typing import Any, TextIO
 import ijson
 
 from react_core.common.errors import one_line
+from react_core.common.language import _
 from react_core.files.problems import Problem
 
 LARGEST_RECORD = 128_000_000
@@ -31,7 +32,6 @@ _CONSTANT, _MARKED = re.compile("NaN|-Infinity|Infinity"), re.compile(r"null/\*(
 _SPAN_GROUPS = ("resourceSpans", "batches", "scopeSpans", "instrumentationLibrarySpans")
 _DEEPEST_SPANS = 7
 _OPENS_SPANS = re.compile(r'\{\s*"(?:resourceSpans|batches|data)":\s*\[')
-_TOO_DEEP = f"This record is nested more than {DEEPEST_NESTING} deep."
 
 
 @dataclass(frozen=True, slots=True)
@@ -56,13 +56,17 @@ def _whole_characters(text: str) -> str:
     return _ESCAPE.sub(lambda found: found[1] or "\ufffd", text) if "\\ud" in text or "\\uD" in text else text
 
 
+def _nested_too_deep() -> str:
+    return _("This record is nested more than {most} deep.", most=DEEPEST_NESTING)
+
+
 def _too_long() -> str:
-    return f"This record is longer than {LARGEST_RECORD:,} characters."
+    return _("This record is longer than {most:,} characters.", most=LARGEST_RECORD)
 
 
 def _too_deep(value: Any) -> bool:
     level = [value]
-    for _ in range(DEEPEST_NESTING + 1):
+    for _unused in range(DEEPEST_NESTING + 1):
         containers = [each.values() if type(each) is dict else each for each in level if type(each) in (dict, list)]
         if not containers:
             return False
@@ -72,7 +76,7 @@ def _too_deep(value: Any) -> bool:
 
 def parsed(text: str) -> Any:
     """One value, in which NaN and Infinity are None. Raises ValueError, or RecursionError if it is nested too deep."""
-    value = json.loads(_whole_characters(text), parse_constant=lambda _: None)
+    value = json.loads(_whole_characters(text), parse_constant=lambda _unused: None)
     if text.count("[") + text.count("{") > DEEPEST_NESTING and _too_deep(value):
         raise RecursionError
     return value
@@ -112,11 +116,11 @@ class _Document:
                 events.clear()
                 self.line += piece.endswith("\n")
         except (SystemError, ArithmeticError) as error:  # How ijson's C code passes on Python's limit on digits.
-            raise _BrokenDocument("A number here has too many digits.") from error
+            raise _BrokenDocument(_("A number here has too many digits.")) from error
         except ijson.JSONError as error:
             yield from events
             cause = one_line(str(error).partition("\n")[0].rpartition("error: ")[2].rstrip("."), 80)
-            raise _BrokenDocument(f"This is not valid JSON ({cause}).") from error
+            raise _BrokenDocument(_("This is not valid JSON ({cause}).", cause=cause)) from error
 
     def _value(self, event: str, value: Any, depth: int, limit: int) -> Any:
         if event == "string":
@@ -124,7 +128,7 @@ class _Document:
         if event not in ("start_map", "start_array"):
             return float(value) if type(value) is Decimal else value
         if depth >= DEEPEST_NESTING:
-            raise _BrokenDocument(_TOO_DEEP)
+            raise _BrokenDocument(_nested_too_deep())
         made: Any = {} if event == "start_map" else []
         for key, inner, value in self._members():
             if self._size > limit:
@@ -145,7 +149,7 @@ class _Document:
                 key = _MARKED.sub(r"\1", value) if self._is_marked else value
             else:
                 yield key, event, value
-        raise _BrokenDocument("The file ends before its closing bracket.")
+        raise _BrokenDocument(_("The file ends before its closing bracket."))
 
     def _nodes(
         self, members: Iterator[tuple[str | None, str, Any]], depth: int, name: str | None = None
@@ -166,11 +170,15 @@ class _Document:
                         break
                 else:
                     values = [(part.key, part.value) for part in held if isinstance(part, Node)]
-                    yield Node(line, key, dict(values) if event == "start_map" else [each for _, each in values], held)
+                    yield Node(
+                        line, key, dict(values) if event == "start_map" else [each for _unused, each in values], held
+                    )
                 if self.fault:
                     return
         except _BrokenDocument as fault:
-            self.fault = Problem(self.line, f"{fault} Nothing after this was read. Mend the file here.")
+            self.fault = Problem(
+                self.line, _("{our_cause} Nothing after this was read. Mend the file here.", our_cause=fault)
+            )
             yield self.fault
 
     def nodes(self) -> Iterator[Node | Problem]:
@@ -190,14 +198,14 @@ def _line(stream: TextIO) -> str:
 def _value_of(text: str, number: int, *, is_cut: bool) -> Node | Problem:
     try:
         if text[0] not in "[{":
-            return Problem(number, "This line is not a JSON record.")
+            return Problem(number, _("This line is not a JSON record."))
         return Problem(number, _too_long()) if is_cut else Node(number, None, parsed(text))
     except RecursionError:
-        return Problem(number, _TOO_DEEP)
+        return Problem(number, _nested_too_deep())
     except json.JSONDecodeError as error:
-        return Problem(number, f"This is not valid JSON ({error.msg.removesuffix(' at')}).")
+        return Problem(number, _("This is not valid JSON ({cause}).", cause=error.msg.removesuffix(" at")))
     except ValueError:
-        return Problem(number, "A number here has too many digits.")
+        return Problem(number, _("A number here has too many digits."))
 
 
 def json_values(stream: TextIO) -> Iterator[Node | Problem]:

@@ -11,6 +11,7 @@ from typing import Literal
 from urllib.parse import quote
 
 from react_core.common.errors import LabError, Outage
+from react_core.common.language import N_, _
 from react_core.common.paths import DATA, atomically, home, make_folder
 from react_core.common.progress import SILENT, Watcher
 from react_core.trace import Record
@@ -18,7 +19,7 @@ from react_core.trace import Record
 GITHUB = "https://raw.githubusercontent.com"
 _CHUNK = 1 << 16
 _TIMEOUT_SECONDS = 30
-_CURE = "Try again, or set REACT_LAB_MIRROR to a URL or folder that holds a good copy."
+_CURE = N_("Try again, or set REACT_LAB_MIRROR to a URL or folder that holds a good copy.")
 
 
 class PackFile(Record):
@@ -71,7 +72,7 @@ def packs() -> dict[str, Pack]:
 
 def pack_named(name: str) -> Pack:
     if name not in packs():
-        raise LabError(f"There is no pack {name!r}. Choose from: {', '.join(packs())}.")
+        raise LabError(_("There is no pack {name!r}. Choose from: {names}.", name=name, names=", ".join(packs())))
     return packs()[name]
 
 
@@ -95,8 +96,9 @@ def pack_file(pack: str, filename: str) -> Path:
     file = {file.name: file for file in pack_named(pack).files}[filename]
     path = _folder(pack) / filename
     if not _intact(pack, file):
-        state = "is damaged" if path.exists() else "has not been downloaded"
-        raise LabError(f"The pack {pack} {state}. Run `react-lab fetch {pack}`.")
+        if path.exists():
+            raise LabError(_("The pack {pack} is damaged. Run `react-lab fetch {pack}`.", pack=pack))
+        raise LabError(_("The pack {pack} has not been downloaded. Run `react-lab fetch {pack}`.", pack=pack))
     return path
 
 
@@ -105,20 +107,38 @@ def _from_web(base: str, file: PackFile) -> Generator[bytes, None, None]:
 
     url = f"{base.rstrip('/')}/{quote(file.source)}"
     # A mirror's URL may hold a password, so no message repeats it.
-    place = "GitHub" if base == GITHUB else "the mirror"
+    our_source = "GitHub" if base == GITHUB else N_("the mirror")
     try:
         with requests.get(url, stream=True, timeout=_TIMEOUT_SECONDS) as response:
             if response.status_code != 200:
-                raise Outage(f"Asked for {file.name}, {place} answered HTTP {response.status_code}. {_CURE}")
+                raise Outage(
+                    _(
+                        "Asked for {file}, {our_source} answered HTTP {status}. {our_cure}",
+                        file=file.name,
+                        our_source=our_source,
+                        status=response.status_code,
+                        our_cure=_CURE,
+                    )
+                )
             yield from response.iter_content(_CHUNK)
     except (requests.RequestException, ValueError) as error:
-        raise Outage(f"Could not get {file.name} from {place} ({type(error).__name__}). {_CURE}") from error
+        raise Outage(
+            _(
+                "Could not get {file} from {our_source} ({error}). {our_cure}",
+                file=file.name,
+                our_source=our_source,
+                error=type(error).__name__,
+                our_cure=_CURE,
+            )
+        ) from error
 
 
 def _from_folder(base: str, file: PackFile) -> Generator[bytes, None, None]:
     path = Path(base).expanduser() / file.source
     if not path.is_file():
-        raise LabError(f"The mirror has no file {path}. Correct REACT_LAB_MIRROR, or unset it to use GitHub.")
+        raise LabError(
+            _("The mirror has no file {path}. Correct REACT_LAB_MIRROR, or unset it to use GitHub.", path=path)
+        )
     with path.open("rb") as content:
         while chunk := content.read(_CHUNK):
             yield chunk
@@ -132,12 +152,21 @@ def _download(file: PackFile, target: Path) -> Generator[int, None, None]:
     with closing(read(base, file)) as chunks, target.open("wb") as output:
         for chunk in chunks:
             if output.tell() + len(chunk) > file.bytes:
-                raise LabError(f"The download of {file.name} is larger than its {file.bytes:,} bytes. {_CURE}")
+                raise LabError(
+                    _(
+                        "The download of {file} is larger than its {n:,} bytes. {our_cure}",
+                        file=file.name,
+                        n=file.bytes,
+                        our_cure=_CURE,
+                    )
+                )
             digest.update(chunk)
             output.write(chunk)
             yield len(chunk)
     if digest.hexdigest() != file.sha256:
-        raise LabError(f"The download of {file.name} does not match its checksum. {_CURE}")
+        raise LabError(
+            _("The download of {file} does not match its checksum. {our_cure}", file=file.name, our_cure=_CURE)
+        )
 
 
 def fetch(name: str, watcher: Watcher = SILENT) -> None:
@@ -148,9 +177,9 @@ def fetch(name: str, watcher: Watcher = SILENT) -> None:
     with ExitStack() as unfinished:
         for file in wanted:
             watcher.check()
-            watcher.on_note(f"Downloading {file.name}", received / pack.size)
+            watcher.on_note(_("Downloading {file}", file=file.name), received / pack.size)
             target = unfinished.enter_context(atomically(make_folder(_folder(name)) / file.name))
             for size in unfinished.enter_context(closing(_download(file, target))):
                 watcher.check()
                 received += size
-                watcher.on_note(f"Downloading {file.name}", received / pack.size)
+                watcher.on_note(_("Downloading {file}", file=file.name), received / pack.size)

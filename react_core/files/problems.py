@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass, field
 
+from react_core.common.language import _
+
 MOST_KEPT = 100
 
 
@@ -12,7 +14,7 @@ class Problem:
     reason: str
 
     def __str__(self) -> str:
-        return f"Line {self.line}: {self.reason}" if self.line else self.reason
+        return _("Line {n}: {our_reason}", n=self.line, our_reason=self.reason) if self.line else self.reason
 
 
 @dataclass
@@ -32,4 +34,4 @@ class Problems:
 
     def lines(self, most: int = MOST_KEPT) -> list[str]:
         shown = [str(problem) for problem in self.kept[:most]]
-        return shown + ([f"And {self.count - len(shown):,} more."] if self.count > len(shown) else [])
+        return shown + ([_("And {n:,} more.", n=self.count - len(shown))] if self.count > len(shown) else [])

@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Any, Literal, TextIO
 
 from react_core.common.errors import LabError, one_line
+from react_core.common.language import _
 from react_core.files.columns import folded
 from react_core.files.json_records import json_records
 from react_core.files.problems import Problem
@@ -61,9 +62,16 @@ class Columns:
         return found if all(found.keys() & group for group in self.needed) else {}
 
     def missing(self, path: Path, top: Iterable[Sequence[Any]]) -> LabError:
-        wanted = " and ".join(" or ".join(group) for group in self.needed)
+        wanted = _(" and ").join(_(" or ").join(group) for group in self.needed)
         row = next((text for cells in top if (text := ", ".join(str(cell) for cell in cells if cell))), "")
-        return LabError(f"{path.name} has no row of headings with {wanted}. It starts {one_line(row, 80)!r}. Add one.")
+        return LabError(
+            _(
+                "{file} has no row of headings with {wanted}. It starts {row!r}. Add one.",
+                file=path.name,
+                wanted=wanted,
+                row=one_line(row, 80),
+            )
+        )
 
 
 def _is_blank(cell: object) -> bool:
@@ -98,10 +106,19 @@ def _split(lines: Iterable[str], delimiter: str) -> Iterator[Cells | Problem]:
             return
         except csv.Error:
             if len(taken[-1]) > LONGEST_CELL:
-                yield Problem(number, f"A line here is longer than {LONGEST_CELL >> 20} MB.")
-            elif len(taken) > 1 or taken[0].count('"') % 2:
-                lost = f", so the lines up to {number + len(taken) - 1} are left out" * (len(taken) > 1)
-                yield Problem(number, f"A quote is not closed{lost}. Close it, or save the file from a spreadsheet.")
+                yield Problem(number, _("A line here is longer than {n} MB.", n=LONGEST_CELL >> 20))
+            elif len(taken) > 1:
+                last = number + len(taken) - 1
+                yield Problem(
+                    number,
+                    _(
+                        "A quote is not closed, so the lines up to {last} are left out. "
+                        "Close it, or save the file from a spreadsheet.",
+                        last=last,
+                    ),
+                )
+            elif taken[0].count('"') % 2:
+                yield Problem(number, _("A quote is not closed. Close it, or save the file from a spreadsheet."))
             else:
                 # In `"Hey Jude" is by whom?` the quotes belong to the text.
                 is_text = re.search(f'(^|[{delimiter}]) *"[^"]*" *[^ "\n{delimiter}]', taken[0])
@@ -123,7 +140,9 @@ def _under(header: Cells, rows: Iterable[Cells | Problem], columns: Columns) -> 
     spelt = {name: str(headings[at]).strip() for name, at in places.items()}
     for place in places.values():
         if names.count(names[place]) > 1:
-            raise LabError(f"Two columns are headed {one_line(headings[place], 40)!r}. Rename or remove one.")
+            raise LabError(
+                _("Two columns are headed {name!r}. Rename or remove one.", name=one_line(headings[place], 40))
+            )
     for row in rows:
         if isinstance(row, Problem):
             yield from [row] if row.line > start else []
@@ -137,7 +156,7 @@ def _under(header: Cells, rows: Iterable[Cells | Problem], columns: Columns) -> 
         if all(map(_is_blank, cells[len(headings) :])):
             yield Row(line, {name: cells[at] if at < len(cells) else None for name, at in places.items()}, 0, spelt)
         else:
-            yield Problem(line, "This row has more cells than headings. Quote any text that holds the separator.")
+            yield Problem(line, _("This row has more cells than headings. Quote any text that holds the separator."))
 
 
 def _at(cells: Sequence[Any], place: int, names: Sequence[str]) -> bool:
@@ -162,11 +181,14 @@ def _workbook(path: Path, columns: Columns) -> Iterator[Row | Problem]:
         tops = {name: list(islice(rows(), _HEADER_WITHIN)) for name, rows in sheets.items()}
         found = {name: header for name, top in tops.items() if (header := _header(top, columns))}
         if not found:
-            raise columns.missing(path, (cells for top in tops.values() for _, cells in top))
+            raise columns.missing(path, (cells for top in tops.values() for _unused, cells in top))
         name = max(found, key=lambda name: len(columns.places(found[name][1])))
         yield from _under(found[name], sheets[name](), columns)
         for other in [other for other in found if other != name]:
-            yield Problem(found[other][0], f"The sheet {other!r} was not read, only {name!r}. Save it as its own file.")
+            yield Problem(
+                found[other][0],
+                _("The sheet {other!r} was not read, only {name!r}. Save it as its own file.", other=other, name=name),
+            )
 
 
 def _json(path: Path, columns: Columns) -> Iterator[Row | Problem]:

@@ -6,6 +6,7 @@ from contextlib import closing, contextmanager
 from pathlib import Path
 
 from react_core.common.errors import LabError
+from react_core.common.language import _
 from react_core.common.paths import atomically, make_folder
 
 
@@ -28,4 +29,6 @@ def writing(file: Path) -> Iterator[sqlite3.Connection]:
             yield database
             database.commit()
     except sqlite3.OperationalError as error:
-        raise LabError(f"Cannot write {file}: {error}. Check its permissions and the free disk space.") from error
+        raise LabError(
+            _("Cannot write {file}: {error}. Check its permissions and the free disk space.", file=file, error=error)
+        ) from error

@@ -7,6 +7,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from react_core.common.language import CHINESE, _, current_language, pgettext
+
 Row = Mapping[str, Any]
 MISSING = "–"
 
@@ -24,7 +26,7 @@ def decimal(value: float) -> str:
 
 
 def decimal_range(interval: Sequence[float]) -> str:
-    return f"{decimal(interval[0])} to {decimal(interval[1])}"
+    return pgettext("range", "{low} to {high}", low=decimal(interval[0]), high=decimal(interval[1]))
 
 
 def whole(count: int) -> str:
@@ -127,13 +129,18 @@ def json_text(report: Report) -> str:
     return json.dumps({"scope": report.scope, **rows, "notes": notes}, allow_nan=False) + "\n"
 
 
+def _legend(chart: Chart) -> str:
+    rings = [_("Rings: {reference}.", reference=chart.reference)] if chart.reference else []
+    return " ".join([_("{axis}, from 0 to 100%. Lines are 95% intervals.", axis=chart.axis), *rings])
+
+
 def html(report: Report) -> str:
     """One file with no script, which makes no request."""
     from jinja2 import Environment, StrictUndefined
 
     environment = Environment(autoescape=True, undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True)
     template = environment.from_string(Path(__file__).with_name("html_report.html").read_text(encoding="utf-8"))
-    return template.render(report=report) + "\n"
+    return template.render(report=report, language=current_language(), legend=_legend) + "\n"
 
 
 def _one_line(text: str) -> str:
@@ -183,10 +190,12 @@ def _latex(text: str) -> str:
 def latex_table(table: Table) -> str:
     fields = table.shown
     head, *rows = (" & ".join(map(_latex, row)) + r" \\" for row in ([each.title for each in fields], *table.cells()))
-    caption = _latex(" ".join([f"{table.title}.", *table.notes]))
+    caption = _latex(" ".join([pgettext("caption", "{title}.", title=table.title), *table.notes]))
     columns = "".join("r" if field.figure else "l" for field in fields)
+    # Plain LaTeX cannot set Chinese.
+    needs = r"% \usepackage{booktabs,ctex}" if current_language() == CHINESE else r"% Needs \usepackage{booktabs}"
     lines = [
-        *(r"% Needs \usepackage{booktabs}", r"\begin{table}[htbp]", r"\centering\small", rf"\caption{{{caption}}}"),
+        *(needs, r"\begin{table}[htbp]", r"\centering\small", rf"\caption{{{caption}}}"),
         *(rf"\begin{{tabular}}{{{columns}}}", r"\toprule", head, r"\midrule", *rows, r"\bottomrule"),
         *(r"\end{tabular}", r"\end{table}"),
     ]

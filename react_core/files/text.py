@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any, TextIO
 
 from react_core.common.errors import LabError
+from react_core.common.language import _
 
 LARGEST_FILE = 8 << 30
 """In bytes, before and after unpacking."""
@@ -20,14 +21,16 @@ _SAMPLE = 1 << 18
 def checked_size(path: Path) -> int:
     """Raises LabError for a file that is missing, empty or too large."""
     if not path.exists():
-        raise LabError(f"There is no file {path}. Check the path.")
+        raise LabError(_("There is no file {path}. Check the path.", path=path))
+    if path.is_dir():
+        raise LabError(_("{path} is a folder. Name a saved file.", path=path))
     if not path.is_file():
-        raise LabError(f"{path} is {'a folder' if path.is_dir() else 'not a regular file'}. Name a saved file.")
+        raise LabError(_("{path} is not a regular file. Name a saved file.", path=path))
     size = path.stat().st_size
     if size == 0:
-        raise LabError(f"{path.name} is empty. Choose another file.")
+        raise LabError(_("{file} is empty. Choose another file.", file=path.name))
     if size > LARGEST_FILE:
-        raise LabError(f"{path.name} is larger than the limit of {LARGEST_FILE >> 30} GB. Split it.")
+        raise LabError(_("{file} is larger than the limit of {n} GB. Split it.", file=path.name, n=LARGEST_FILE >> 30))
     return size
 
 
@@ -52,11 +55,13 @@ class _RawStream(io.RawIOBase):
         try:
             count = self._content.readinto(buffer)
         except (EOFError, gzip.BadGzipFile, zlib.error) as error:
-            raise LabError(f"{self._name} is a damaged or unfinished gzip file. Copy it again.") from error
+            raise LabError(_("{file} is a damaged or unfinished gzip file. Copy it again.", file=self._name)) from error
         self._left -= count
         if self._left < 0:
             limit = most_unpacked(self._size) >> 20
-            raise LabError(f"{self._name} unpacks to more than {limit:,} MB. If it is sound, unpack it first.")
+            raise LabError(
+                _("{file} unpacks to more than {n:,} MB. If it is sound, unpack it first.", file=self._name, n=limit)
+            )
         return count
 
     def share(self) -> float:
@@ -75,7 +80,13 @@ def _codec(sample: bytes, name: str) -> str:
     sample = sample.replace(b"\x1b", b" ")
     found = chardet.detect(sample, max_bytes=2 * _SAMPLE, prefer_superset=True, exclude_encodings=("utf-7", "hz"))
     if found["encoding"] is None:
-        raise LabError(f"{name} is a binary file ({found['mime_type']}), not text. Save its content as plain text.")
+        raise LabError(
+            _(
+                "{name} is a binary file ({mime_type}), not text. Save its content as plain text.",
+                name=name,
+                mime_type=found["mime_type"],
+            )
+        )
     return found["encoding"]
 
 
@@ -89,7 +100,7 @@ def _sample(path: Path) -> bytes:
     with io.BufferedReader(source := _RawStream(path)) as content:
         sample = content.read(_SAMPLE)
         if not sample.strip() and not content.peek(1):
-            raise LabError(f"{path.name} is empty. Choose another file.")
+            raise LabError(_("{file} is empty. Choose another file.", file=path.name))
         # The first letter that tells the encodings apart may come late.
         while sample.isascii() and content.peek(1):
             sample = content.read(_SAMPLE)
@@ -104,6 +115,7 @@ def encoding_of(path: Path) -> str:
     """The name to show for the encoding that `open_text` reads a file in. Empty for a zip archive or a workbook."""
     if is_zip(path):
         return ""
+    # not translated
     name = _codec(sample := _sample(path), path.name).upper().removesuffix("-SIG").replace("WINDOWS", "Windows")
     return "ASCII" if sample.isascii() and name == "Windows-1252" else name
 

@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import Any
 
 from react_core.common.errors import LabError, one_line
+from react_core.common.language import _
 from react_core.files.cell_formats import shown_date, shown_number
 
 LARGEST_WORKBOOK = 512 << 20
@@ -30,7 +31,13 @@ def _explained(path: Path) -> Iterator[None]:
     # A damaged workbook fails in zipfile, zlib, the XML parser or openpyxl, each with errors of its own.
     except Exception as error:
         cause = one_line(error, 80)
-        raise LabError(f"{path.name} cannot be read as an xlsx workbook ({cause}). Save it as xlsx or CSV.") from error
+        raise LabError(
+            _(
+                "{file} cannot be read as an xlsx workbook ({cause}). Save it as xlsx or CSV.",
+                file=path.name,
+                cause=cause,
+            )
+        ) from error
 
 
 def _value(cell: Any) -> Any:
@@ -54,7 +61,7 @@ def _rows(path: Path, sheet: Any) -> Rows:
         for number, row in enumerate(sheet.iter_rows(), 1):
             # openpyxl counts up to any row number that a file gives.
             if number > _LAST_ROW:
-                raise LabError(f"{path.name} has more rows than a spreadsheet can hold. Save it as CSV.")
+                raise LabError(_("{file} has more rows than a spreadsheet can hold. Save it as CSV.", file=path.name))
             yield number, [_value(cell) for cell in row]
 
 
@@ -68,7 +75,7 @@ def worksheets(path: Path) -> Iterator[dict[str, Callable[[], Rows]]]:
         with _explained(path), warnings.catch_warnings(action="ignore"):
             most = min(LARGEST_WORKBOOK, max(_ALWAYS_UNPACKED, path.stat().st_size * _MOST_EXPANSION))
             if sum(part.file_size for part in zipfile.ZipFile(content).infolist()) > most:
-                raise LabError(f"{path.name} unpacks to more than {most >> 20} MB. Save it as CSV.")
+                raise LabError(_("{file} unpacks to more than {n} MB. Save it as CSV.", file=path.name, n=most >> 20))
             book = load_workbook(content, read_only=True, data_only=True, keep_links=False)
         with closing(book):
             yield {sheet.title: partial(_rows, path, sheet) for sheet in book.worksheets}

@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import IO, Any
 
 from react_core.common.errors import LabError, one_line
+from react_core.common.language import _
 from react_core.files.json_values import LARGEST_RECORD, parsed
 from react_core.files.text import most_unpacked
 
@@ -20,7 +21,13 @@ class Archive:
         # No member is read past its stated size, so the stated sizes bound the work.
         most = most_unpacked(path.stat().st_size)
         if sum(member.file_size for member in archive.infolist()) > most:
-            raise LabError(f"{path.name} unpacks to more than {most >> 20:,} MB. If it is sound, unpack or convert it.")
+            raise LabError(
+                _(
+                    "{file} unpacks to more than {n:,} MB. If it is sound, unpack or convert it.",
+                    file=path.name,
+                    n=most >> 20,
+                )
+            )
 
     @contextmanager
     def _member(self, name: str) -> Iterator[IO[bytes]]:
@@ -30,19 +37,19 @@ class Archive:
             with self._archive.open(name) as stream:
                 yield stream
         except (ZstdError, zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, OSError, ValueError) as error:
-            raise LabError("This part of the archive is damaged or locked. Copy the file again.") from error
+            raise LabError(_("This part of the archive is damaged or locked. Copy the file again.")) from error
 
     def record(self, name: str) -> dict[str, Any]:
         if (size := self._archive.getinfo(name).file_size) > LARGEST_RECORD:
-            raise LabError(f"This record is longer than {LARGEST_RECORD:,} characters.")
+            raise LabError(_("This record is longer than {most:,} characters.", most=LARGEST_RECORD))
         with self._member(name) as stream:
             content = stream.read(size)
         try:
             value = parsed(content.decode(errors="replace"))
         except (ValueError, RecursionError) as error:
-            raise LabError(f"This is not valid JSON ({one_line(error, 80)}).") from error
+            raise LabError(_("This is not valid JSON ({cause}).", cause=one_line(error, 80))) from error
         if not isinstance(value, dict):
-            raise LabError("This part of the archive is not a JSON object.")
+            raise LabError(_("This part of the archive is not a JSON object."))
         return value
 
     @contextmanager
@@ -61,6 +68,6 @@ def opened(path: Path) -> Iterator[Archive]:
     try:
         archive = zipfile.ZipFile(path)
     except (zipfile.BadZipFile, NotImplementedError, ValueError) as error:
-        raise LabError(f"{path.name} is a damaged or unfinished zip archive. Copy it again.") from error
+        raise LabError(_("{file} is a damaged or unfinished zip archive. Copy it again.", file=path.name)) from error
     with archive:
         yield Archive(path, archive)

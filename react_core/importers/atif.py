@@ -7,6 +7,7 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 from react_core.common.errors import LabError, one_line
+from react_core.common.language import N_, _
 from react_core.files.json_records import JsonRecord
 from react_core.files.problems import Problem
 from react_core.importers.base import ImportedRun, JsonReader, JsonRecords, drafted
@@ -19,11 +20,11 @@ from react_core.importers.spans.span import word
 from react_core.styles.text_calls import joined
 from react_core.trace import ToolSchema
 
-TITLE = "ATIF trajectories"
+TITLE = N_("ATIF trajectories")
 _ROLES: dict[str, Role] = {"system": "system", "user": "user", "agent": "assistant"}
 _IDS = ("trajectory_id", "session_id")
 _FAILED = ("is_error", "tool_result_is_error", "error")
-_OTHERS = "other records"
+_OTHERS = "other records"  # not translated
 
 
 def _is_trajectory(value: Any) -> bool:
@@ -69,11 +70,16 @@ class _Trajectories:
             if found := self.others.pop(word(reference, *_IDS), None):
                 yield from self.messages(found, word(found["agent"], "name") or SUB_AGENT)
             else:
-                self.left_out["Sub-agents whose trajectories are in other files"] += 1
+                self.left_out[N_("Sub-agents whose trajectories are in other files")] += 1
 
     def _step(self, step: Json, name: str) -> Iterator[Message]:
         if (role := _ROLES.get(step["source"])) is None:
-            raise LabError(f"An ATIF step has the source {one_line(step['source'], 40)}, not system, user or agent.")
+            raise LabError(
+                _(
+                    "An ATIF step has the source {source}, not system, user or agent.",
+                    source=one_line(step["source"], 40),
+                )
+            )
         said = Message(role, thinking=text_of(step.get("reasoning_content")), name=name if role == "assistant" else "")
         said.text = text_of(step.get("message") or "", said.left_out)
         for each in step.get("tool_calls") or ():
@@ -109,7 +115,7 @@ class _Trajectories:
                 if step["source"] == "user" and (waiting := by_task.get(text_of(step.get("message")))):
                     callers[agent] = waiting.popleft()
                 if (caller := callers.get(agent)) is None:
-                    self.left_out["Steps of sub-agents that no call started"] += 1
+                    self.left_out[N_("Steps of sub-agents that no call started")] += 1
                     continue
                 caller.inner += (said := list(self._step(step, _argument(caller, "subagent_type") or SUB_AGENT)))
             for call in (call for each in said for call in each.calls if _argument(call, "prompt")):
@@ -118,16 +124,19 @@ class _Trajectories:
     def messages(self, trajectory: Json, name: str = "") -> list[Message]:
         if not re.match(r"ATIF-v?1\b", version := trajectory["schema_version"], re.IGNORECASE):
             raise LabError(
-                f"This trajectory is {one_line(version, 20)}, and this release reads ATIF 1. Upgrade ReAct Lab."
+                _(
+                    "This trajectory is {version}, and this release reads ATIF 1. Upgrade ReAct Lab.",
+                    version=one_line(version, 20),
+                )
             )
         self.others |= {word(each, *_IDS): each for each in trajectory.get("subagent_trajectories") or ()}
         self.tools += tool_schemas((trajectory.get("agent") or {}).get("tool_definitions") or [], name)
-        self.left_out["Continuations that are in other files"] += bool(trajectory.get("continued_trajectory_ref"))
+        self.left_out[N_("Continuations that are in other files")] += bool(trajectory.get("continued_trajectory_ref"))
         steps = trajectory["steps"]
         # A sub-agent may begin with a copy of its caller's history, and its task is the end of that.
         copied = [step for step in steps if name and step.get("is_copied_context")]
         dropped = copied if any(step["source"] == "agent" for step in copied) else []
-        self.left_out["Steps that a sub-agent copied from its caller"] += len(dropped)
+        self.left_out[N_("Steps that a sub-agent copied from its caller")] += len(dropped)
         kept = [step for step in steps if not (dropped and step.get("is_copied_context"))]
         return list(self._steps(kept, name))
 
@@ -156,7 +165,7 @@ def _with_sub_agents(records: JsonRecords) -> JsonRecords:
             by_id[key] = places[-1][1]
             called |= _references(trajectory)
         placed = set()
-        for _, place in sorted(places, key=lambda each: each[0] in called):
+        for _unused, place in sorted(places, key=lambda each: each[0] in called):
             if place in placed:
                 continue
             family = [spool.get(place)]
@@ -173,7 +182,7 @@ def _read(record: JsonRecord) -> ImportedRun:
     trajectory = record.value
     reader = _Trajectories({word(each, *_IDS): each for each in trajectory.get(_OTHERS, ())})
     messages = reader.messages(trajectory)
-    reader.left_out["Sub-agents' trajectories that no step refers to"] += len(reader.others)
+    reader.left_out[N_("Sub-agents' trajectories that no step refers to")] += len(reader.others)
     draft, agent = read_conversation(messages, tools=reader.tools), trajectory.get("agent") or {}
     models = (step.get("model_name") for step in trajectory["steps"])
     extra = {name: value for name, value in _extra(trajectory).items() if name not in ("input", "query")}

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 from react_core.common.errors import LabError, one_line
+from react_core.common.language import _
 from react_core.exporters.native import ExportedRun
 from react_core.files.json_records import JsonRecord
 from react_core.files.problems import Problem
@@ -29,7 +30,7 @@ class ImportedRun:
     left_out: Mapping[str, int] = field(default_factory=dict)
 
 
-MESSAGE_FIELD = "Message field "
+MESSAGE_FIELD = "Message field "  # not translated
 """Opens a key of `left_out`, before the field's name."""
 Found = ImportedRun | Problem
 JsonRecords = Iterable[JsonRecord | Problem]
@@ -49,8 +50,9 @@ def attempt(line: int, read: Callable[..., ImportedRun], *arguments: object) -> 
         return Problem(line, str(error))
     except (KeyError, TypeError, ValueError, AttributeError, RecursionError) as error:
         # The readers take a field at its word, and a file may put any type in any field.
-        fault = "is missing" if isinstance(error, KeyError) else "holds the wrong kind of value"
-        return Problem(line, f"A field {fault} ({one_line(error, 80)}).")
+        if isinstance(error, KeyError):
+            return Problem(line, _("A field is missing ({error}).", error=one_line(error, 80)))
+        return Problem(line, _("A field holds the wrong kind of value ({error}).", error=one_line(error, 80)))
 
 
 @dataclass(frozen=True)

@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from react_core.common.errors import LabError, one_line
+from react_core.common.language import N_, _
 from react_core.files.json_records import JsonRecord
 from react_core.importers.base import MESSAGE_FIELD, JsonReader, drafted
 from react_core.importers.conversation import read_conversation
@@ -25,7 +26,7 @@ from react_core.importers.messages import (
 )
 from react_core.importers.text_protocols import has_tags, template_messages
 
-TITLE = "chat messages (OpenAI, Anthropic, LangChain, ShareGPT, named agents, search tags)"
+TITLE = N_("chat messages (OpenAI, Anthropic, LangChain, ShareGPT, named agents, search tags)")
 _SENT = ("chat_history", "prompt", "input")
 _REPLIED = ("output", "response", "responses", "completion", "choices", "message", "new_items")
 _WHOLE = (*TRACE, "contents", *(name for name in MAY_BE_TRACE if name not in (*_SENT, *_REPLIED)))
@@ -202,8 +203,12 @@ def unread_fields(logged: list[Any]) -> Counter[str]:
 
 def _unknown(name: str, record: dict[str, Any]) -> LabError:
     return LabError(
-        f"The messages under {one_line(name, 40)} are one part of a record of an unknown kind"
-        f" (its fields: {one_line(', '.join(record), 80)}). Save each run as an object with its own messages."
+        _(
+            "The messages under {name} are one part of a record of an unknown kind (its fields: {names}). "
+            "Save each run as an object with its own messages.",
+            name=one_line(name, 40),
+            names=one_line(", ".join(record), 80),
+        )
     )
 
 
@@ -214,11 +219,13 @@ def read_chat(record: JsonRecord) -> DraftRun:
     fields: Fields = {"index": record.key} | header | fields_of(value)
     odd = None
     if isinstance(record.value, list) and record.key in (*_WHOLE, *_SENT, *_REPLIED):
-        raise LabError(f"The record around these {record.key} is damaged, or too long. Save it whole, on one line.")
+        raise LabError(
+            _("The record around these {key} is damaged, or too long. Save it whole, on one line.", key=record.key)
+        )
     if record.key in _PARTS:
         raise _unknown(record.key, {**record.wrapper, record.key: value})
     if not _OF_A_SPAN.isdisjoint((*fields, *map(str.lower, record.wrapper), record.key)):
-        raise LabError("This is one span of a trace in an unknown format. Export the trace as OpenTelemetry JSON.")
+        raise LabError(_("This is one span of a trace in an unknown format. Export the trace as OpenTelemetry JSON."))
     if not _names_a_chat(fields):
         odd = _odd_field(value) or "messages"
         has_more = _other_objects(value, [odd]) or any(is_message(each) for each in value.values())
@@ -241,10 +248,10 @@ def read_chat(record: JsonRecord) -> DraftRun:
     keep_metadata(draft, value, (*used, *given, "intermediate_steps", odd or ""))
     draft.left_out += unread_fields(sent + replied)
     choices = (each.get("choices") or () for each in replied if isinstance(each, dict))
-    draft.left_out["Further choices of a reply"] += sum(len(each[1:]) for each in choices)
+    draft.left_out[N_("Further choices of a reply")] += sum(len(each[1:]) for each in choices)
     if is_filed and not draft.source_id:
         draft.metadata.setdefault("key", record.key)
     return draft
 
 
-READERS = [JsonReader(_fits, lambda record: drafted("chat messages", read_chat(record)))]
+READERS = [JsonReader(_fits, lambda record: drafted(N_("chat messages"), read_chat(record)))]

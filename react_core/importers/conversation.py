@@ -11,6 +11,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import Any
 
+from react_core.common.language import english
 from react_core.exporters.inspect_log import UNREADABLE_ACTION
 from react_core.importers.draft import DraftRun, decoded, is_rejection, named_action, verdict_of
 from react_core.importers.labelled_chat import EXAMPLES, read_labelled, uses_labels
@@ -19,7 +20,7 @@ from react_core.importers.text_protocols import has_tags, uses_fences, with_call
 from react_core.styles.text_calls import ANSWER_TOOLS, as_thought, joined, pieces, split_thinking, stated_answer
 from react_core.trace import Caller, Role, Step, ToolCall, ToolSchema
 
-__all__ = ["Call", "Message", "read_conversation", "tool_schemas"]
+__all__ = ["Call", "Message", "read_conversation", "tool_schemas"]  # not translated
 
 _MALFORMED = re.compile(r"invalid|validation|unknown tool|no such tool|tool \S{1,80} not found", re.IGNORECASE)
 _ANSWER_NAMES = ("answer", "final_answer", "message")
@@ -100,7 +101,11 @@ def _tool_call(call: Call, *, may_answer: bool) -> ToolCall:
     if not call.name and call.invalid:
         return ToolCall(action="", observation=seen, rejected=True)
     if not call.name:
-        note = f"The log has no call for this result{f' of {given}' if given else ''}."
+        note = (
+            english("The log has no call for this result of {tool}.", tool=given)
+            if given
+            else english("The log has no call for this result.")
+        )
         return ToolCall(action="", observation=seen, id=call.id, failed=call.error, note=note)
     arguments = given if isinstance(given, dict) else {} if given in (None, "") else text_of(given)
     is_broken = isinstance(arguments, str) and arguments.startswith("{")
@@ -112,7 +117,7 @@ def _tool_call(call: Call, *, may_answer: bool) -> ToolCall:
     action = named_action(call.name, arguments)
     if may_answer and arguments and call.name.lower() in ANSWER_TOOLS:
         stated = isinstance(arguments, dict) and next(filter(None, map(arguments.get, _ANSWER_NAMES)), None)
-        action = named_action("Finish", stated or arguments)
+        action = named_action("Finish", stated or arguments)  # not translated
     failed = call.error and not rejected
     return ToolCall(action=action, tool=call.name, arguments=arguments, in_text=call.in_text, failed=failed, **fields)
 
@@ -153,7 +158,7 @@ def _add_steps(steps: list[Step], messages: Sequence[Message], caller: Caller | 
             role: Role = "system" if each.role == "system" else "user"
             step = Step(role=role, message=each.text or "(empty)", speaker=each.name, to=each.to)
         if step.role == "agent" and not (step.thought or step.message or step.tool_calls):
-            step = step.but(format_error="The reply is empty.")
+            step = step.but(format_error=english("The reply is empty."))
         steps.append(step.but(caller=caller) if caller else step)
         turn = len(steps)
         for place, call in enumerate(each.calls):

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any, TextIO
 
 from react_core.common.errors import LabError
+from react_core.common.language import _, english
 from react_core.exporters.native import WORKSHOP_RUNS
 from react_core.files.json_records import json_records
 from react_core.files.problems import Problem
@@ -52,9 +53,11 @@ def _cell(cell: dict[str, Any], line: int) -> Iterator[Found]:
         pieces += [piece for piece in (text if isinstance(text, list) else [text]) if isinstance(piece, str)]
     for found in _log("".join(pieces).split("\n")):
         if isinstance(found, Problem):
-            yield Problem(line, f"In this cell's output, at line {found.line}: {found.reason}")
+            yield Problem(
+                line, _("In this cell's output, at line {line}: {our_cause}", line=found.line, our_cause=found.reason)
+            )
         else:
-            yield replace(found, format=f"{found.format} in a notebook")
+            yield replace(found, format=english("{our_format} in a notebook", our_format=found.format))
 
 
 def _json(stream: TextIO) -> Iterator[Found]:
@@ -96,7 +99,10 @@ def _archive(path: Path) -> Iterator[tuple[Found, float]]:
             yield from reader.read(archive)
         else:
             raise LabError(
-                f"{path.name} is a zip archive or a workbook, not an Inspect log. Unpack it, or save as text."
+                _(
+                    "{file} is a zip archive or a workbook, not an Inspect log. Unpack it, or save as text.",
+                    file=path.name,
+                )
             )
 
 

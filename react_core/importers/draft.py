@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from react_core.common.errors import LabError, one_line
+from react_core.common.language import N_, _
 from react_core.envs.toolbox.words import built_in_tool
 from react_core.files.json_values import parsed
 from react_core.scoring.answer_match import same_answer
@@ -16,10 +17,10 @@ from react_core.styles.parser import parse_action
 from react_core.tasks.catalog import TASKS
 from react_core.trace import NO_QUESTION, ModelSpec, Question, Run, Setup, Status, Step, ToolCall, ToolSchema, stable_id
 
-UNKNOWN_MODEL = "unknown model"
+UNKNOWN_MODEL = N_("unknown model")
 SIMPLE_STYLES = ("standard", "cot", "act", "react", "react-tools")
-_PAPER_ACTIONS = ("Search", "Lookup", "Finish")
-_CLAIM_LABELS = ("SUPPORTS", "REFUTES", "NOT ENOUGH INFO")
+_PAPER_ACTIONS = ("Search", "Lookup", "Finish")  # not translated
+_CLAIM_LABELS = ("SUPPORTS", "REFUTES", "NOT ENOUGH INFO")  # not translated
 _REJECTION = re.compile(
     r"(?:error: )?(?:invalid (?:action|format|tool|or incomplete response)|unknown (?:action|tool)"
     r"|please always provide exactly one action|your output was not formatted correctly|format error:"
@@ -152,7 +153,7 @@ class DraftRun:
             return "qa"
         calls = (call for step in self.steps for call in step.tool_calls if not call.rejected)
         names = {call.name or call.action for call in calls}
-        everyday = "Lookup" not in names and any(map(built_in_tool, names - {"Search"}))
+        everyday = "Lookup" not in names and any(map(built_in_tool, names - {"Search"}))  # not translated
         return "toolbox" if everyday and self.style in TASKS["toolbox"].styles else "qa"
 
     def _ending(self) -> tuple[Status, str | None]:
@@ -174,7 +175,7 @@ class DraftRun:
         gold = next((each for each in golds if each and answer and exact_match(answer, each)), self.gold)
         said = [step.texts for step in steps]
         if steps[-1].message and steps[-1].role == "agent":
-            said[-1] = (steps[-1].thought, f"Finish[{steps[-1].message}]", None)
+            said[-1] = (steps[-1].thought, f"Finish[{steps[-1].message}]", None)  # not translated
         turns = (text for texts in said for text in texts)
         about = (self.question, self.index, gold, answer, self.model, self.trial, self.epoch)
         return stable_id("imported", *about, *turns)
@@ -182,17 +183,17 @@ class DraftRun:
     def to_run(self) -> Run:
         """Its id stands for its content. An import adds what tells equal runs apart."""
         if not self.steps:
-            raise LabError(f"The run of {one_line(self.question, 60)!r} has no turns.")
+            raise LabError(_("The run of {question!r} has no turns.", question=one_line(self.question, 60)))
         style = self.style
         if style in CLOSED_BOOK and len(self.steps) > 1:
-            raise LabError(f"A run of {len(self.steps)} turns cannot have the style {style}.")
+            raise LabError(_("A run of {n} turns cannot have the style {style}.", n=len(self.steps), style=style))
         steps = []
         for number, step in enumerate(self.steps, 1):
             calls = tuple(self._without_verdict(call, number == len(self.steps)) for call in step.tool_calls)
             steps.append(step.but(phase=style, tool_calls=calls))
         status, answer = self._ending()
         if answer and not steps[-1].tool_calls and not steps[-1].message and steps[-1].raw is None:
-            steps[-1] = steps[-1].but(tool_calls=(ToolCall.of("Finish", answer),))
+            steps[-1] = steps[-1].but(tool_calls=(ToolCall.of("Finish", answer),))  # not translated
         run_id = self._content_id(steps, answer)
         from_fever = self.gold in _CLAIM_LABELS and self.index is not None
         model = ModelSpec(backend="imported", name=self.model or UNKNOWN_MODEL)

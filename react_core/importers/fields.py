@@ -11,6 +11,7 @@ from functools import lru_cache
 from typing import Any
 
 from react_core.common.errors import one_line
+from react_core.common.language import english
 from react_core.files.columns import folded, names_of, values_of
 from react_core.importers.draft import SIMPLE_STYLES, DraftRun, as_score
 from react_core.scoring.answer_match import same_answer
@@ -151,6 +152,7 @@ def fill_in(draft: DraftRun, fields: Fields) -> DraftRun:
 def keep_metadata(draft: DraftRun, record: dict[Any, Any], read: Collection[str]) -> None:
     """Keeps every field of a record but those that were `read`, and those whose value the run holds already."""
     held = {draft.question, draft.gold, *draft.aliases, draft.answer, draft.model, draft.dataset, draft.style}
+    # not translated
     held |= {draft.final_answer, str(draft.index), f"Question: {draft.question}", f"Claim: {draft.question}"}
     known = names_of(
         "question", "claim", "gold", "answer", "aliases", "prediction", "index", "model", "dataset", "style"
@@ -163,6 +165,6 @@ def keep_metadata(draft: DraftRun, record: dict[Any, Any], read: Collection[str]
         if folded(name) in names_of("score") and name != "score" and as_score(value) is not None:
             continue
         if isinstance(value, str | list | dict) and len(json.dumps(value, ensure_ascii=False)) > _LONGEST_FIELD:
-            draft.left_out[f"The field {one_line(name, 40)}, for its length"] += 1
+            draft.left_out[english("The field {name}, for its length", name=one_line(name, 40))] += 1
         else:
             draft.metadata[str(name)] = value

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Mapping
 from typing import Any
 
 from react_core.common.errors import LabError, one_line
+from react_core.common.language import N_, _
 from react_core.exporters.inspect_log import OWN_SETUP
 from react_core.files.json_records import JsonRecord
 from react_core.files.problems import Problem
@@ -17,8 +18,8 @@ from react_core.importers.messages import Call, Message, messages_in, text_of
 from react_core.styles.catalog import style_named
 from react_core.trace import Setup, Step
 
-TITLE = "Inspect logs"
-_FORMAT = "Inspect log"
+TITLE = N_("Inspect logs")
+_FORMAT = N_("Inspect log")
 _HEADERS = ("header.json", "_journal/start.json")
 _NEWEST_VERSION = 2
 _SAMPLE = re.compile(r"samples/[^/]+\.json")
@@ -47,7 +48,12 @@ def _submitted(sample: dict[str, Any]) -> str | None:
 
 def _check_version(header: Mapping[str, Any]) -> None:
     if (as_index(header.get("version")) or 0) > _NEWEST_VERSION:
-        raise LabError(f"This log has version {header['version']}, newer than this release reads. Upgrade ReAct Lab.")
+        raise LabError(
+            _(
+                "This log has version {version}, newer than this release reads. Upgrade ReAct Lab.",
+                version=header["version"],
+            )
+        )
 
 
 def _messages(logged: list[Any], inner: dict[str, Any]) -> list[Message]:
@@ -86,7 +92,12 @@ def _read_sample(record: JsonRecord) -> ImportedRun:
     _check_version(header)
     if error := sample.get("error"):
         cause = error.get("message") if isinstance(error, dict) else error
-        raise LabError(f"The sample ended in an error, which is no fault of the model's: {one_line(cause, 100)}")
+        raise LabError(
+            _(
+                "The sample ended in an error, which is no fault of the model's: {cause}",
+                cause=one_line(cause, 100),
+            )
+        )
     about, scored = sample.get("metadata") or {}, sample.get("scores") or {}
     is_own = OWN_SETUP in about
     own = about if is_own else {}
@@ -101,7 +112,9 @@ def _read_sample(record: JsonRecord) -> ImportedRun:
         _add_submit(messages, answer)
     draft = read_conversation(messages, asked.strip(), offered)
     replies = sum(each.role == "assistant" for each in messages)
-    draft.left_out["Model calls outside the messages, as by scorers and sub-agents"] += max(len(requests) - replies, 0)
+    draft.left_out[N_("Model calls outside the messages, as by scorers and sub-agents")] += max(
+        len(requests) - replies, 0
+    )
     scores = [as_score(score.get("value")) for score in scored.values()]
     known = {
         "sample_id": sample["id"],
@@ -136,7 +149,7 @@ _SAMPLES = JsonReader(_is_sample, _read_sample)
 
 def _read_member(archive: Archive, name: str, header: dict[str, Any]) -> ImportedRun:
     if not _is_sample(sample := archive.record(name)):
-        raise LabError("The sample lacks its id, epoch, input or target.")
+        raise LabError(_("The sample lacks its id, epoch, input or target."))
     return _SAMPLES.read_with_digest(JsonRecord(0, sample, None, header))
 
 
@@ -144,7 +157,10 @@ def _read_archive(archive: Archive) -> Iterator[tuple[Found, float]]:
     samples = [name for name in archive.names if name.startswith("samples/") and not name.endswith("/")]
     if not all(map(_SAMPLE.fullmatch, samples)):
         raise LabError(
-            f"{archive.name} lays out its samples in a way that is new to us. Convert it to JSON in Inspect."
+            _(
+                "{file} lays out its samples in a way that is new to us. Convert it to JSON in Inspect.",
+                file=archive.name,
+            )
         )
     header = archive.record(next(name for name in _HEADERS if name in archive.names))
     _check_version(header)

@@ -5,6 +5,7 @@ import re
 from collections.abc import Sequence
 
 from react_core.common.errors import one_line
+from react_core.common.language import N_, english
 from react_core.importers.draft import DraftRun, decoded, is_rejection, named_action
 from react_core.importers.messages import Message, text_of
 from react_core.importers.printed import read_last
@@ -12,13 +13,13 @@ from react_core.importers.transcript import labelled, read_transcript
 from react_core.styles.text_calls import joined
 from react_core.trace import Step, ToolCall
 
-EXAMPLES = "Messages of examples before the question"
+EXAMPLES = N_("Messages of examples before the question")
 _FEEDBACK = re.compile(r"observation|episode finished|.{0,30}\b(correct|incorrect|wrong)\b[^?]*$", re.IGNORECASE)
 
 
 def _transcript(text: str) -> DraftRun:
     lines = text.split("\n")
-    return read_transcript(lines if labelled(lines[0]) else [f"Thought: {lines[0]}", *lines[1:]])
+    return read_transcript(lines if labelled(lines[0]) else [f"Thought: {lines[0]}", *lines[1:]])  # not translated
 
 
 def _kind(line: str) -> str:
@@ -63,7 +64,7 @@ def _opened(text: str) -> DraftRun:
     unfinished = found.steps if found.steps and found.steps[-1].observation and not found.last_finish else []
     draft = DraftRun(named, unfinished, is_claim=found.is_claim)
     if not unfinished and len(text) - len(named) > len("Question: \nThought 1:"):
-        draft.left_out["Instructions and examples around the question"] += 1
+        draft.left_out[N_("Instructions and examples around the question")] += 1
     return draft
 
 
@@ -87,14 +88,17 @@ def _add_reply(draft: DraftRun, message: Message, heard: Message | None, *, is_l
     elif not acts:
         answers = is_last and said and _kind(said[:100]) != "thought"
         found.style = "cot" if message.thinking or not answers else "standard"
+        # not translated
         found.steps = [Step(tool_calls=(ToolCall.of("Finish", said),))] if answers else found.steps or [Step()]
     elif answered and found.steps[0].tool_calls:
         # What the model wrote past its first action was never carried out.
         first, *others = found.steps
         rest = one_line(" ".join(f"{step.thought} {step.action or ''}" for step in others))
-        call = first.tool_calls[0].but(observation=None, note=f"The model went on: {rest}" if others else "")
+        call = first.tool_calls[0].but(
+            observation=None, note=english("The model went on: {rest}", rest=rest) if others else ""
+        )
         if others or first.observation or len(first.tool_calls) > 1:
-            draft.left_out["Text that a model wrote past its action"] += 1
+            draft.left_out[N_("Text that a model wrote past its action")] += 1
         found.steps = [first.but(tool_calls=(call,))]
     found.steps = list(map(_with_json_action, found.steps))
     if message.thinking:

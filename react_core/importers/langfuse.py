@@ -5,6 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator
 from typing import Any
 
+from react_core.common.language import N_
 from react_core.files.json_records import JsonRecord
 from react_core.importers.base import ImportedRun
 from react_core.importers.spans.conventions import Fields, describe
@@ -13,7 +14,7 @@ from react_core.importers.spans.payloads import loaded
 from react_core.importers.spans.span import Span, first, kind_named, seconds, word
 from react_core.importers.spans.tree import SCORE, WHOLE, read_trace
 
-TITLE = "Langfuse exports"
+TITLE = N_("Langfuse exports")
 _TRACE = ("traceId", "trace_id")
 _PARENT = ("parentObservationId", "parent_observation_id")
 _START = ("startTime", "start_time")
@@ -60,6 +61,7 @@ def _pieces(what: str, raw: Fields, trace: str) -> Iterator[Piece]:
         yield from links(trace, lambda: _span(raw))
     for name, kind in lists.items():
         for each in raw[name]:
+            # not translated
             yield from _pieces(kind, each, trace) if isinstance(each, dict) else [(trace, (f"{kind} id", {"id": each}))]
 
 
@@ -102,11 +104,12 @@ def _read(trace_id: str, pieces: list[Any]) -> ImportedRun:
         if not first(score, "observationId", "observation_id"):
             whole.metadata[SCORE + word(score, "name")] = first(score, "stringValue", "string_value", "value")
     left_out = Counter[str]()
-    left_out["Observations that a trace lists, but the file lacks"] = len(
+    # not translated
+    left_out[N_("Observations that a trace lists, but the file lacks")] = len(
         records["observation id"].keys() - records["observation"].keys()
     )
-    left_out["Model calls and tool calls of traces that were exported without observations"] = not spans
-    return read_trace("Langfuse", trace_id, [whole, *spans], left_out)
+    left_out[N_("Model calls and tool calls of traces that were exported without observations")] = not spans
+    return read_trace("Langfuse", trace_id, [whole, *spans], left_out)  # not translated
 
 
 READERS = [trace_reader(lambda value: bool(_what(value)), _split, _read)]

@@ -4,6 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator
 from typing import Any
 
+from react_core.common.language import N_
 from react_core.files.json_records import JsonRecord
 from react_core.importers.base import ImportedRun
 from react_core.importers.spans.conventions import Fields
@@ -12,7 +13,7 @@ from react_core.importers.spans.payloads import loaded
 from react_core.importers.spans.span import Span, first, graph_node, kind_named, seconds, word
 from react_core.importers.spans.tree import SCORE, read_trace
 
-TITLE = "LangSmith exports"
+TITLE = N_("LangSmith exports")
 _ID = ("id", "run_id")
 _CHILDREN = ("child_runs", "children")
 _NOT_THE_USERS = ("ls_", "LANGSMITH_", "LANGCHAIN_", "langgraph_")
@@ -69,7 +70,7 @@ def _read(trace_id: str, pieces: list[Any]) -> ImportedRun:
             "extra": (loaded(runs[raw["id"]].get("extra")) or {}) | (loaded(raw.get("extra")) or {})
         }
     listed = {each for raw in runs.values() for each in raw.get("child_run_ids") or ()}
-    left_out = Counter({"Child runs that a run lists, but the file lacks": len(listed - runs.keys())})
+    left_out = Counter({N_("Child runs that a run lists, but the file lacks"): len(listed - runs.keys())})
     return read_trace("LangSmith", trace_id, [_span(each) for each in runs.values()], left_out)
 
 

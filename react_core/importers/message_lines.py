@@ -5,6 +5,7 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 from react_core.common.errors import LabError
+from react_core.common.language import N_, _, english
 from react_core.files.json_records import JsonRecord
 from react_core.files.problems import Problem
 from react_core.importers.base import MESSAGE_FIELD, ImportedRun, JsonReader, JsonRecords, drafted
@@ -12,7 +13,7 @@ from react_core.importers.chats import read_chat
 from react_core.importers.fields import TRACE
 from react_core.importers.messages import is_message, text_of
 
-TITLE = "one message a line, as in Claude Code and Codex sessions"
+TITLE = N_("one message a line, as in Claude Code and Codex sessions")
 _SESSION = ("sessionId", "session_id", "conversation_id", "thread_id")
 _HOLDS_MORE = {*TRACE, "prompt", "chat_history", "choices", "request", "response", "completion"}
 _EVENTS = {
@@ -47,9 +48,9 @@ class MessageLines:
         for name, value in {"model": about.get("model"), "system": prompt and text_of(prompt), "id": session}.items():
             self.fields[name] = self.fields.get(name) or value
         if is_event:
-            self.left_out[f"Lines of the type {line['type']}"] += 1
+            self.left_out[english("Lines of the type {type}", type=line["type"])] += 1
         elif line.get("isSidechain") and self.messages and not self.messages[0].get("isSidechain"):
-            self.left_out["Messages of sub-agents"] += 1
+            self.left_out[N_("Messages of sub-agents")] += 1
         else:
             self.messages.append(line)
 
@@ -76,7 +77,9 @@ def _lines(records: JsonRecords) -> JsonRecords:
             continue
         for line in record.value:
             is_known = _is_line(line)
-            yield replace(record, value=line, key=None) if is_known else Problem(record.line, "An item is no message.")
+            yield (
+                replace(record, value=line, key=None) if is_known else Problem(record.line, _("An item is no message."))
+            )
 
 
 def _conversations(records: JsonRecords) -> JsonRecords:
@@ -86,13 +89,19 @@ def _conversations(records: JsonRecords) -> JsonRecords:
             yield record
             continue
         if record.key is not None:
-            yield Problem(record.line, "This is a single message, and no conversation. Save the messages as a list.")
+            yield Problem(record.line, _("This is a single message, and no conversation. Save the messages as a list."))
             continue
         if chat is None or chat.value.is_ended_by(record.value):
             yield from [chat] if chat else []
             chat = replace(record, value=MessageLines())
         if len(chat.value.messages) == _MOST_MESSAGES:
-            raise LabError(f"Over {_MOST_MESSAGES:,} messages follow line {chat.line:,}. Save one conversation a line.")
+            raise LabError(
+                _(
+                    "Over {most:,} messages follow line {line:,}. Save one conversation a line.",
+                    most=_MOST_MESSAGES,
+                    line=chat.line,
+                )
+            )
         chat.value.add(record.value)
     yield from [chat] if chat else []
 
@@ -100,11 +109,11 @@ def _conversations(records: JsonRecords) -> JsonRecords:
 def _read(record: JsonRecord) -> ImportedRun:
     lines: MessageLines = record.value
     if not lines.messages:
-        raise LabError("This session has no messages.")
+        raise LabError(_("This session has no messages."))
     draft = read_chat(replace(record, value=lines.fields | {"messages": lines.messages}))
     draft.left_out += lines.left_out
     del draft.left_out[f"{MESSAGE_FIELD}model"]
-    return drafted("chat messages", draft)
+    return drafted(N_("chat messages"), draft)
 
 
 def _fits(value: object) -> bool:

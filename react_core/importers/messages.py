@@ -11,6 +11,7 @@ from itertools import groupby
 from typing import Any, Literal
 
 from react_core.common.errors import LabError, one_line
+from react_core.common.language import N_, _, english, pgettext
 from react_core.importers.draft import decoded
 from react_core.styles.text_calls import joined, json_calls, literal
 
@@ -55,6 +56,7 @@ class Message:
 
 EXIT = "exit"
 """The role of mini-swe-agent's last message, which is the result of its last command unless that has one."""
+# not translated
 _ROLE_NAMES: dict[Role, str] = {
     "system": "system developer",
     "user": "user human request",
@@ -215,13 +217,13 @@ def _block_text(kind: str, block: Json, left_out: list[str]) -> str | None:
         text = text.get("value") if isinstance(text, dict) else text
         return text if isinstance(text, str) else text_of(text, left_out) if kind == "user-prompt" else None
     if re.fullmatch(r"(?:input_|output_|computer_)?(?:image(?:_url)?|screenshot)", kind):
-        left_out.append("Images")
+        left_out.append(N_("Images"))
         return "(image)"
     holds_bytes = not block.keys().isdisjoint(("source", "data", "file", "file_id", "file_data", "input_audio", "uri"))
     if holds_bytes and kind.removeprefix("input_") in ("document", "file", "audio", "video", "blob", "uri"):
         if isinstance(source := block.get("source"), dict) and source.get("type") == "text":
             return str(source.get("data"))
-        left_out.append("Attached files")
+        left_out.append(N_("Attached files"))
         return f"({kind.removeprefix('input_')})"
     return None
 
@@ -238,7 +240,7 @@ def _thinking(value: object) -> str:
 
 def _call(raw: object, kind: str = "") -> Call:
     if not isinstance(raw, dict):
-        raise LabError("A tool call is not an object with a name and arguments.")
+        raise LabError(_("A tool call is not an object with a name and arguments."))
     inner = next((raw[key] for key in ("function", "custom") if isinstance(raw.get(key), dict)), raw)
     name = _word(inner, _NAME) or kind.removesuffix("_call") or "unknown"
     call = Call(name, _first(inner, _ARGUMENTS), _word(raw, _CALL_ID))
@@ -265,7 +267,7 @@ def _result(raw: Json, content: object) -> Message:
     if isinstance(error, str) and error not in result.text:
         result.text = joined(result.text, error)
     if raw.get("artifact"):
-        result.left_out.append("Artifacts of tools, which the model did not see")
+        result.left_out.append(N_("Artifacts of tools, which the model did not see"))
     return result
 
 
@@ -275,7 +277,7 @@ def _add_blocks(found: list[Message], role: Role, blocks: list[Any]) -> None:
     if any(isinstance(each, dict) and each.get("citations") for each in blocks):
         runs = groupby(blocks, lambda each: each.get("type") == "text")
         blocks = [one for is_text, run in runs for one in (["".join(b["text"] for b in run)] if is_text else run)]
-        found.append(Message(role, left_out=["Citations"]))
+        found.append(Message(role, left_out=[N_("Citations")]))
     for each in blocks:
         kind, block = _typed(each) if isinstance(each, dict) else ("text", {"text": each})
         if kind == "message" and isinstance(block.get("content"), list):
@@ -293,11 +295,11 @@ def _add_blocks(found: list[Message], role: Role, blocks: list[Any]) -> None:
             last.calls.append(_call(block, kind))
         elif "thinking" in kind or "reasoning" in kind or kind == "ThoughtEvent":
             last.thinking = joined(last.thinking, thinking := _thinking(block))
-            last.left_out += [] if thinking else ["Encrypted or empty reasoning"]
+            last.left_out += [] if thinking else [N_("Encrypted or empty reasoning")]
         elif (text := _block_text(kind, block, last.left_out)) is not None or not kind:
             last.text = joined(last.text, _as_json(each) if text is None else text)
         elif kind != "step-start":
-            last.left_out.append(f"Content of the type {one_line(kind, 40)}")
+            last.left_out.append(english("Content of the type {kind}", kind=one_line(kind, 40)))
 
 
 def _add_fields(said: Message, raw: Json, calls: list[Call]) -> None:
@@ -404,8 +406,10 @@ def messages_in(value: object) -> list[Message]:
             items.append(raw)
             continue
         if not _role(raw):
-            fields = one_line(", ".join(raw), 60) or "none"
-            raise LabError(f"Message {number} has no role or no content. Its fields: {fields}.")
+            fields = one_line(", ".join(raw), 60) or pgettext("fields", "none")
+            raise LabError(
+                _("Message {number} has no role or no content. Its fields: {fields}.", number=number, fields=fields)
+            )
         _add_blocks(found, "assistant", items)
         new, last = _messages(raw), found[-1] if found else None
         reply = raw.get("id") or (raw.get("role", raw.get("from")) in ("function_call", "tool_call"))

@@ -1,12 +1,13 @@
 """Our own export. exporters/native.py holds its layout."""
 
+from react_core.common.language import N_
 from react_core.exporters.native import unpack
 from react_core.files.json_records import JsonRecord
 from react_core.importers.base import ImportedRun, JsonReader
 from react_core.styles.catalog import style_named
 
-TITLE = "our own export and workshop.zip"
-OWN_EXPORT = "ReAct Lab export"
+TITLE = N_("our own export and workshop.zip")
+OWN_EXPORT = N_("ReAct Lab export")
 
 
 def _read(record: JsonRecord) -> ImportedRun:

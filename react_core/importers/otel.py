@@ -7,6 +7,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
 from react_core.common.errors import LabError
+from react_core.common.language import N_, _
 from react_core.files.json_records import JsonRecord
 from react_core.importers.base import Found, ImportedRun, TextReader
 from react_core.importers.spans.conventions import Event, Fields, describe
@@ -15,7 +16,7 @@ from react_core.importers.spans.payloads import loaded
 from react_core.importers.spans.span import Span, first, kind_named, seconds, word
 from react_core.importers.spans.tree import read_trace
 
-TITLE = "OpenTelemetry (GenAI and OpenInference)"
+TITLE = N_("OpenTelemetry (GenAI and OpenInference)")
 _GROUPS = (
     "resourceSpans",
     "resource_spans",
@@ -35,9 +36,10 @@ _TRACE = ("traceId", "trace_id", "traceID", "context.trace_id", "TraceId")
 _SPAN = ("spanId", "span_id", "spanID", "context.span_id", "SpanId")
 _PARENT = ("parentSpanId", "parent_span_id", "parent_id", "parentId", "parentSpanID", "ParentSpanId")
 _NAME = ("name", "operationName", "span_name", "SpanName")
+# not translated
 _START = ("startTimeUnixNano", "start_time_unix_nano", "start_time", "startTime", "timestamp", "Timestamp")
 _END = ("endTimeUnixNano", "end_time_unix_nano", "end_time", "endTime")
-_ATTRIBUTES = ("attributes", "span_attributes", "tags", "fields", "SpanAttributes", "Attributes")
+_ATTRIBUTES = ("attributes", "span_attributes", "tags", "fields", "SpanAttributes", "Attributes")  # not translated
 _EVENT_TIME = ("timeUnixNano", "time_unix_nano", "observedTimeUnixNano", "timestamp")
 _BASE64 = re.compile(r"[A-Za-z0-9+/]{11}=|[A-Za-z0-9+/]{22}==")
 _PERIOD = re.compile(r"PT(?:(\d+)H)?(?:(\d+)M)?(?:([\d.]+)S)?")
@@ -142,6 +144,7 @@ def _event(raw: Fields) -> Event:
     fields = _attributes(first(raw, *_ATTRIBUTES))
     body = _value(raw.get("body"))
     fields |= inner if isinstance(inner := loaded(body), dict) else {"content": body} if body else {}
+    # not translated
     return word(raw, "eventName", "event_name", "name", "Name") or word(fields, "event.name", "event"), fields
 
 
@@ -179,7 +182,7 @@ def _time(log: Fields) -> float:
 
 def _read(trace_id: str, pieces: list[Any]) -> ImportedRun:
     logs = defaultdict[str, list[Fields]](list)
-    for raw, _ in pieces:
+    for raw, _unused in pieces:
         if _is_log(raw):
             logs[_span_id(raw)].append(raw)
     spans = [_span(raw, service, logs[_span_id(raw)]) for raw, service in pieces if not _is_log(raw)]
@@ -196,7 +199,7 @@ def _is_table(opening: Sequence[str]) -> bool:
 
 
 def _refuse_table(lines: Iterable[str], opening: Sequence[str]) -> Iterator[Found]:
-    raise LabError("This is a table of spans or traces, which is not read. Export them as JSON or JSON Lines.")
+    raise LabError(_("This is a table of spans or traces, which is not read. Export them as JSON or JSON Lines."))
 
 
 READERS = [trace_reader(_fits, _split, _read), TextReader(_is_table, _refuse_table)]

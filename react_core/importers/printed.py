@@ -5,12 +5,13 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 
 from react_core.common.errors import LabError
+from react_core.common.language import N_, _
 from react_core.importers.base import ImportedRun, TextReader, attempt, drafted
 from react_core.importers.draft import DraftRun
 from react_core.importers.langchain import ENTERING, FINISHED, read_chain, starts_agent, without_colour
 from react_core.importers.transcript import TranscriptPart, labelled, read_transcript
 
-TITLE = "printed logs and notebooks, Reflexion logs, LangChain's verbose output"
+TITLE = N_("printed logs and notebooks, Reflexion logs, LangChain's verbose output")
 LONGEST_RUN = 20_000_000
 """In characters."""
 _TRIAL = re.compile(r"\s{0,12}BEGIN TRIAL ([0-9]{1,4})\s*")
@@ -39,7 +40,13 @@ class Block:
     def add(self, line: str, part: TranscriptPart | None) -> None:
         self.size += len(line) + 1
         if self.size > LONGEST_RUN:
-            raise LabError(f"The run at line {self.line:,} is over {LONGEST_RUN:,} characters long. Take it out.")
+            raise LabError(
+                _(
+                    "The run at line {line:,} is over {most:,} characters long. Take it out.",
+                    line=self.line,
+                    most=LONGEST_RUN,
+                )
+            )
         self.lines.append(line)
         if part and not part.asks:
             self.first, self.last = self.first or part, part
@@ -62,7 +69,7 @@ class Block:
         draft = read_chain(self.lines) if self.is_chain else read_transcript(self.lines)
         draft.trial, draft.halted = self.trial, draft.halted or self.halted
         if draft.steps and draft.steps[0].action == "reset":
-            raise LabError("This is a log of a game that cannot be read. Import a log of questions or of WebShop.")
+            raise LabError(_("This is a log of a game that cannot be read. Import a log of questions or of WebShop."))
         if self.trial is not None and self.first_number is None and len(draft.steps) == 1:
             draft.style = "cot"
         return draft
@@ -133,9 +140,11 @@ def _has_ended(block: Block) -> bool:
 
 
 def _read_block(block: Block) -> ImportedRun:
-    kind = "LangChain output" if block.is_chain else "printed log" if block.trial is None else "Reflexion log"
+    kind = _("LangChain output") if block.is_chain else _("printed log") if block.trial is None else _("Reflexion log")
     return drafted(kind, block.read())
 
 
 # It takes any text, since a log's first run may come after much else.
-READERS = [TextReader(lambda _: True, lambda lines, _: (attempt(b.line, _read_block, b) for b in blocks(lines)))]
+READERS = [
+    TextReader(lambda _unused: True, lambda lines, _unused: (attempt(b.line, _read_block, b) for b in blocks(lines)))
+]

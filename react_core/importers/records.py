@@ -1,13 +1,14 @@
 """A JSON record whose trace is labelled text, as in the ReAct authors' result dictionaries."""
 
 from react_core.common.errors import LabError
+from react_core.common.language import N_, _
 from react_core.files.json_records import JsonRecord
 from react_core.importers.base import ImportedRun, JsonReader, drafted
 from react_core.importers.fields import MAY_BE_TRACE, TRACE, fields_of, fill_in, keep_metadata
 from react_core.importers.printed import read_last
 from react_core.importers.transcript import labelled
 
-TITLE = "ReAct result files"
+TITLE = N_("ReAct result files")
 _COUNTED = ("f1", "steps", "n_calls", "n_badcalls")
 """What the authors' code counts from the trace."""
 
@@ -36,9 +37,9 @@ def _read(record: JsonRecord) -> ImportedRun:
             value = "\n".join(value)
         if isinstance(value, str) and (draft := read_last(value)).steps:
             keep_metadata(fill_in(draft, fields), record.value, (name, *_COUNTED))
-            return drafted("result dictionaries", draft)
+            return drafted(N_("result dictionaries"), draft)
     named = next(name for name in (*TRACE, *MAY_BE_TRACE) if name in fields)
-    raise LabError(f"The field {named} holds no Thought, Action or Answer, and no messages.")
+    raise LabError(_("The field {named} holds no Thought, Action or Answer, and no messages.", named=named))
 
 
 READERS = [JsonReader(_fits, _read)]

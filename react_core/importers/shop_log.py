@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from react_core.common.errors import LabError
+from react_core.common.language import N_, _
 from react_core.files.json_records import JsonRecord
 from react_core.importers.base import Found, ImportedRun, JsonReader, TextReader, attempt
 from react_core.importers.draft import UNKNOWN_MODEL, as_score
@@ -14,7 +15,7 @@ from react_core.importers.printed import LONGEST_RUN
 from react_core.tasks.catalog import TASKS
 from react_core.trace import ModelSpec, Question, Run, Setup, Status, Step, ToolCall, stable_id
 
-TITLE = "WebShop logs"
+TITLE = N_("WebShop logs")
 _OPENS = re.compile(r"^\s{0,9}Action: reset\s+Observation:\s+WebShop\s", re.IGNORECASE | re.MULTILINE)
 _INSTRUCTION = re.compile(r"\s*WebShop\s+Instruction:(.+)\[Search\]", re.IGNORECASE | re.DOTALL)
 _SCORE = re.compile(r"Your score \(min 0\.0, max 1\.0\): (\S+)")
@@ -59,10 +60,10 @@ class Episode:
         return "no_answer", 0.0 if self.closed else None
 
     def read(self) -> ImportedRun:
-        (_, opening), *turns = ((action, "\n".join(lines).strip()) for action, lines in self.turns)
+        (_unused, opening), *turns = ((action, "\n".join(lines).strip()) for action, lines in self.turns)
         asked = _INSTRUCTION.match(opening)
         if not asked or not turns:
-            raise LabError(f"This episode has no {'turns' if asked else 'instruction'}.")
+            raise LabError(_("This episode has no turns.") if asked else _("This episode has no instruction."))
         status, reward = self._ending(turns[-1][1])
         text = asked[1].strip()
         run = Run(
@@ -75,7 +76,7 @@ class Episode:
             purpose="batch",
             imported=True,
         )
-        return ImportedRun("WebShop log", run)
+        return ImportedRun(N_("WebShop log"), run)
 
 
 def _style(actions: Iterable[str]) -> str:
@@ -86,7 +87,7 @@ def _read_record(record: JsonRecord) -> ImportedRun:
     steps = record.value["steps"]
     turns = [(step["action"], [step.get("observation") or ""]) for step in steps if "action" in step]
     session = re.search(r"fixed_([0-9]{1,9})$", str(record.value.get("session")))
-    style = _style(action for action, _ in turns)
+    style = _style(action for action, _unused in turns)
     return Episode(0, int(session[1]) if session else None, style, turns, steps[-1].get("done") is True).read()
 
 
@@ -106,7 +107,13 @@ def _episodes(lines: Iterable[str], opening: Sequence[str]) -> Iterator[Episode]
         if episode is None:
             index = int(bare) if re.fullmatch("[0-9]{1,9}", bare) else index
         elif (size := size + len(raw) + 1) > LONGEST_RUN:
-            raise LabError(f"The run at line {episode.line:,} is over {LONGEST_RUN:,} characters long. Take it out.")
+            raise LabError(
+                _(
+                    "The run at line {line:,} is over {most:,} characters long. Take it out.",
+                    line=episode.line,
+                    most=LONGEST_RUN,
+                )
+            )
         elif bare.startswith("Action:"):
             episode.turns.append((bare.removeprefix("Action:").strip(), []))
         elif (seen := episode.turns[-1][1]) or bare:

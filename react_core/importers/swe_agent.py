@@ -6,6 +6,7 @@ The patch is the run's answer.
 import re
 from typing import Any
 
+from react_core.common.language import N_
 from react_core.files.json_records import JsonRecord
 from react_core.importers.base import ImportedRun, JsonReader, drafted
 from react_core.importers.chats import unread_fields
@@ -15,7 +16,7 @@ from react_core.importers.labelled_chat import EXAMPLES
 from react_core.importers.messages import Call, Message, messages_in, text_of
 from react_core.styles.text_calls import read_text_calls
 
-TITLE = "SWE-agent and mini-swe-agent trajectories"
+TITLE = N_("SWE-agent and mini-swe-agent trajectories")
 _LIMIT = re.compile(r"limit|exit_cost|exit_context|time", re.IGNORECASE)
 
 
@@ -73,7 +74,7 @@ def _read(record: JsonRecord) -> ImportedRun:
     draft.answer = text_of(fields.get("submission")) or draft.answer
     draft.halted = _LIMIT.search(str(fields.get("exit_status"))) is not None
     keep_metadata(draft, value, ("messages", "history", "trajectory", "submission"))
-    return drafted("mini-swe-agent trajectory" if _is_mini(value) else "SWE-agent trajectory", draft)
+    return drafted(N_("mini-swe-agent trajectory") if _is_mini(value) else N_("SWE-agent trajectory"), draft)
 
 
 READERS = [JsonReader(_fits, _read)]

@@ -3,12 +3,13 @@
 from dataclasses import replace
 from typing import Any
 
+from react_core.common.language import N_
 from react_core.files.json_records import JsonRecord
 from react_core.files.problems import Problem
 from react_core.importers.base import ImportedRun, JsonReader, JsonRecords, drafted
 from react_core.importers.chats import read_chat
 
-TITLE = "tau2-bench results"
+TITLE = N_("tau2-bench results")
 
 
 def _is_task(value: object) -> bool:
@@ -42,7 +43,7 @@ def _read(record: JsonRecord) -> ImportedRun:
     }
     draft = read_chat(replace(record, value=simulation | known))
     draft.halted = simulation["termination_reason"] == "max_steps"
-    draft.left_out["Policies, which no header before the simulations gives"] += not draft.system
+    draft.left_out[N_("Policies, which no header before the simulations gives")] += not draft.system
     return drafted(TITLE, draft)
 
 

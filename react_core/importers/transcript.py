@@ -4,10 +4,12 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
+from react_core.common.language import english
 from react_core.importers.draft import DraftRun, decoded, is_rejection, named_action, tidy_action, verdict_of
 from react_core.importers.fields import as_index, fill_in, printed_dictionary
 from react_core.trace import Step, ToolCall
 
+# not translated
 _KINDS = {
     "thought": ("thought", "思考"),
     "input": ("action input", "action_input"),
@@ -31,7 +33,7 @@ _GOLD = re.compile(r"\s{0,12}(?:(?:correct|gold|expected|true) answer|gold|groun
 _RULE = re.compile(r"\s{0,12}(?:[-=#*_]{5}|```\s*$|> Finished chain)")
 _ROUND_MARK = re.compile(r"\s{0,12}(?:<第.{1,6}轮>|-{2,4} ?(?:第.{1,6}[步轮]|Step [0-9]{1,4}) ?-{2,4})\s*")
 _RETRY = "ohh..."
-_RETRIED = "The reply held no readable action, so the source asked again."
+_RETRIED = english("The reply held no readable action, so the source asked again.")
 
 
 @dataclass
@@ -107,6 +109,7 @@ def _action(part: TranscriptPart, following: TranscriptPart | None) -> str:
         return named_action(part.text.strip("`*"), quoted[1] if quoted else decoded(argument))
     blob = decoded(part.text.strip("`").removeprefix("json"))
     if isinstance(blob, dict) and isinstance(name := blob.get("action"), str):
+        # not translated
         return named_action("Finish" if name == "Final Answer" else name, blob.get("action_input", ""))
     return tidy_action(part.text)
 
@@ -130,7 +133,7 @@ def _steps(parts: Sequence[TranscriptPart]) -> Iterator[Step]:
             turn, written = part.number, "" if following and following.kind == "input" else part.text
         elif part.kind in ("final", "answer"):
             text = part.text if part.kind == "final" else part.text.partition("\n")[0].strip()
-            calls.append(ToolCall.of("Finish", ToolCall(action=text).answer or text))
+            calls.append(ToolCall.of("Finish", ToolCall(action=text).answer or text))  # not translated
             written = ""
         elif part.kind == "observation":
             call = calls.pop() if calls else ToolCall(action="")

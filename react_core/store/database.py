@@ -13,19 +13,21 @@ from sqlalchemy.dialects import postgresql, sqlite
 from sqlalchemy.engine import URL as URL
 
 from react_core.common.errors import StoreError, one_line
+from react_core.common.language import _
 from react_core.common.paths import home, make_folder
 
 M = TypeVar("M", bound=BaseModel)
 T = TypeVar("T")
-_SIGNS_OF_DAMAGE = ("malformed", "not a database", "Could not decode", "unsupported file format")
-_RESTORE = "It is damaged: put a backup in place with `react-lab restore`"
+_SIGNS_OF_DAMAGE = ("malformed", "not a database", "Could not decode", "unsupported file format")  # not translated
 
 
 class DamagedRecord(StoreError):
     """SQLite has no checksums, so it may hand back a damaged record as if it were sound."""
 
     def __init__(self) -> None:
-        super().__init__(f"A record in the database cannot be read. {_RESTORE}.")
+        super().__init__(
+            _("A record in the database cannot be read. It is damaged: put a backup in place with `react-lab restore`.")
+        )
 
 
 def from_json(kind: type[M], body: str) -> M:
@@ -44,19 +46,19 @@ def configured_url() -> URL:
     chosen = os.environ.get("REACT_LAB_DB", "").strip()
     if not chosen:
         return URL.create("sqlite", database=str(make_folder(home()) / "lab.db"))
-    cure = "Set REACT_LAB_DB to sqlite:///FILE or postgresql://USER@HOST/NAME, or unset it."
+    cure = _("Set REACT_LAB_DB to sqlite:///FILE or postgresql://USER@HOST/NAME, or unset it.")
     try:
         url = make_url(chosen)
     except (exc.ArgumentError, ValueError):
-        raise StoreError(f"The database URL cannot be read. {cure}") from None
+        raise StoreError(_("The database URL cannot be read. {our_cure}", our_cure=cure)) from None
     if url.get_backend_name() in ("postgres", "postgresql"):
         return url.set(drivername="postgresql+psycopg")
     if url.get_backend_name() != "sqlite" or url.database in (None, "", ":memory:"):
-        raise StoreError(f"That kind of database is not supported. {cure}")
+        raise StoreError(_("That kind of database is not supported. {our_cure}", our_cure=cure))
     return url.set(drivername="sqlite", database=str(Path(url.database or "").absolute()))
 
 
-def _prepare_sqlite(connection: Any, _: object) -> None:
+def _prepare_sqlite(connection: Any, _unused: object) -> None:
     connection.isolation_level = None  # We begin transactions ourselves.
     for pragma in ("busy_timeout=60000", "synchronous=NORMAL", "foreign_keys=ON"):
         connection.execute(f"PRAGMA {pragma}")
@@ -78,7 +80,7 @@ class Database:
             self.engine = create_engine(url, pool_size=8, hide_parameters=True, **pool)
         except ImportError:
             raise StoreError(
-                "PostgreSQL needs its driver. In ReAct Lab's folder, run: pip install '.[postgres]'"
+                _("PostgreSQL needs its driver. In ReAct Lab's folder, run: pip install '.[postgres]'")
             ) from None
         # SQLite's own wait for a lock sleeps in long naps; threads that queue here wake at once.
         self._writer: AbstractContextManager[object] = threading.Lock() if self.is_sqlite else nullcontext()
@@ -98,18 +100,25 @@ class Database:
             # SQLite's complaint about a damaged schema quotes the damage, which the driver then cannot decode.
             if not error.object.startswith(b"malformed"):
                 raise
-            raise StoreError(self._explain("malformed database schema")) from error
+            raise StoreError(self._explain("malformed database schema")) from error  # not translated
 
     def _explain(self, cause: str) -> str:
         if any(sign in cause for sign in _SIGNS_OF_DAMAGE):
-            cure = f"{_RESTORE}, or move the file away to start afresh."
+            cure = _(
+                "It is damaged: put a backup in place with `react-lab restore`, or move the file away to start afresh."
+            )
         elif "full" in cause or "I/O" in cause:
-            cure = "Free some disk space and try again."
+            cure = _("Free some disk space and try again.")
         elif self.is_sqlite:
-            cure = "Check that you can write to its folder, or set REACT_LAB_HOME to another."
+            cure = _("Check that you can write to its folder, or set REACT_LAB_HOME to another.")
         else:
-            cure = "Check that the server is running, and that REACT_LAB_DB is right."
-        return f"The database {self.place} cannot be used: {cause.rstrip('.')}. {cure}"
+            cure = _("Check that the server is running, and that REACT_LAB_DB is right.")
+        return _(
+            "The database {place} cannot be used: {cause}. {our_cure}",
+            place=self.place,
+            cause=cause.rstrip("."),
+            our_cure=cure,
+        )
 
     def read(self) -> AbstractContextManager[Connection]:
         return self._connected()

@@ -5,6 +5,7 @@ from collections.abc import Callable
 from sqlalchemy import Connection, func, select
 
 from react_core.common.errors import LabError, one_line
+from react_core.common.language import _
 from react_core.common.storable import plain
 from react_core.records.labels import Label
 from react_core.records.set_revisions import SetChange
@@ -34,7 +35,9 @@ def change_set(db: Database, name: str, plan: Callable[[Study], SetChange | None
     """`plan` sees the set as it stands, and nobody else can change it meanwhile. None changes nothing."""
     with db.write() as connection:
         if (old := STUDIES.get_within(connection, name)) is None:
-            raise LabError(f"There is no study {one_line(name, 80)!r}. It may have been renamed or deleted.")
+            raise LabError(
+                _("There is no study {name!r}. It may have been renamed or deleted.", name=one_line(name, 80))
+            )
         if (change := plan(old)) is None:
             return old
         new = with_pooled_ids(connection, old.but(modes=old.listed_after(change), changes=(*old.changes, change)))

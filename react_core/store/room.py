@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from sqlalchemy import ColumnElement, Connection, func, select
 
 from react_core.common.errors import LabError
+from react_core.common.language import _
 from react_core.common.storable import plain
 from react_core.records.jobs import Job
 from react_core.records.labels import Label
@@ -26,12 +27,12 @@ VOTES = DocumentCollection("vote", Vote)
 BALLOTS = DocumentCollection("ballot", Ballot)
 _STAGE = DocumentCollection("stage", Stage)
 PLACES = DocumentCollection("place", Place)
-TROUBLES_SEEN = DocumentCollection("troubles seen", TroublesSeen)
+TROUBLES_SEEN = DocumentCollection("troubles seen", TroublesSeen)  # not translated
 
 
 class NoSuchVote(LabError):
     def __init__(self) -> None:
-        super().__init__("That vote is not in this room. Open the Room page to see the current one.")
+        super().__init__(_("That vote is not in this room. Open the Room page to see the current one."))
 
 
 def box_of(vote: Vote) -> str:

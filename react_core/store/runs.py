@@ -8,6 +8,7 @@ from sqlalchemy import Connection, bindparam, select, update
 
 from react_core.common.chunks import chunks
 from react_core.common.errors import LabError, one_line
+from react_core.common.language import _
 from react_core.common.storable import as_json, plain
 from react_core.store import schema
 from react_core.store.database import DamagedRecord, Database, from_json, upsert
@@ -22,7 +23,9 @@ _RUNS, _PROMPTS = schema.runs, schema.prompts
 
 class NoSuchRun(LabError):
     def __init__(self, run_id: str) -> None:
-        super().__init__(f"There is no run {one_line(run_id, 40)!r}. It may have been deleted; pick another.")
+        super().__init__(
+            _("There is no run {run_id!r}. It may have been deleted; pick another.", run_id=one_line(run_id, 40))
+        )
 
 
 def _total(counts: Sequence[int | None]) -> int | None:
@@ -141,8 +144,8 @@ def _load(connection: Connection, ids: Sequence[str]) -> dict[str, Run]:
     heads = [(row, json.loads(row.body)) for row in connection.execute(_HEADS, {"ids": ids})]
     if not heads:
         return {}
-    steps = read_steps(connection, [row for row, _ in heads])
-    digests = {digest for _, body in heads for digest in body["prompts"].values()}
+    steps = read_steps(connection, [row for row, _unused in heads])
+    digests = {digest for _unused, body in heads for digest in body["prompts"].values()}
     found = connection.execute(_THEIR_PROMPTS, {"digests": list(digests)})
     prompts = {row.digest: from_json(Prompt, row.body) for row in found}
     return {

@@ -1,5 +1,7 @@
 """Copies of a SQLite database: taking one while others write, and checking one before it is put back."""
 
+# not translated: the whole file. Only the command line does this.
+
 import sqlite3
 from contextlib import closing
 from pathlib import Path

@@ -5,6 +5,7 @@ import json
 from sqlalchemy import Connection, delete, select, update
 
 from react_core.common.errors import LabError, one_line
+from react_core.common.language import _
 from react_core.records.studies import Study
 from react_core.store.database import Database
 from react_core.store.labels import settle_run
@@ -14,7 +15,7 @@ from react_core.store.studies import STUDIES
 
 def _held(connection: Connection, name: str) -> Study:
     if (study := STUDIES.get_within(connection, name)) is None:
-        raise LabError(f"There is no study {one_line(name, 80)!r}. It may have been renamed or deleted.")
+        raise LabError(_("There is no study {name!r}. It may have been renamed or deleted.", name=one_line(name, 80)))
     return study
 
 
@@ -23,7 +24,7 @@ def move_study(db: Database, old: str, new: str, kinds: tuple[str, ...]) -> Stud
     with db.write() as connection:
         study = _held(connection, old)
         if STUDIES.get_within(connection, new):
-            raise LabError(f"There is already a study named {new!r}. Choose another name.")
+            raise LabError(_("There is already a study named {new!r}. Choose another name.", new=new))
         moving = (documents.c.kind.in_((STUDIES.kind, *kinds)), documents.c.name == old)
         connection.execute(update(documents).where(*moving).values(name=new))
         former = tuple(name for name in dict.fromkeys((*study.former_names, old)) if name != new)

@@ -13,7 +13,7 @@ from react_core.store.listing import conditions_of, paged
 from react_core.store.schema import runs, suggestions
 
 _WITH_RUNS = suggestions.join(runs, runs.c.id == suggestions.c.run_id)
-_EXAMPLE = "example for "
+_EXAMPLE = "example for "  # not translated
 """Before a judge's source, it marks the labels that the judge was shown. They travel and go with their runs."""
 
 

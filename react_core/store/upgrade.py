@@ -5,6 +5,7 @@ from pathlib import Path
 from sqlalchemy import Connection, inspect, select
 
 from react_core.common.errors import StoreError
+from react_core.common.language import _
 from react_core.store.database import Database
 from react_core.store.runs import refresh_columns
 from react_core.store.schema import runs
@@ -27,11 +28,16 @@ def _revision(connection: Connection) -> str | None:
 def _is_current(db: Database, connection: Connection) -> bool:
     revision = _revision(connection)
     if revision is None and inspect(connection).has_table("runs"):
-        raise StoreError(f"The database {db.place} belongs to another program. Choose an empty one.")
+        raise StoreError(_("The database {place} belongs to another program. Choose an empty one.", place=db.place))
     if revision is not None and revision not in known_revisions():
         raise StoreError(
-            f"The database {db.place} has schema {revision}, from a newer release of ReAct Lab; this one knows up to "
-            f"{known_revisions()[-1]}. Upgrade ReAct Lab, or set REACT_LAB_HOME to another folder."
+            _(
+                "The database {place} has schema {revision}, from a newer release of ReAct Lab; this one knows up to "
+                "{newest}. Upgrade ReAct Lab, or set REACT_LAB_HOME to another folder.",
+                place=db.place,
+                revision=revision,
+                newest=known_revisions()[-1],
+            )
         )
     return revision == known_revisions()[-1]
 

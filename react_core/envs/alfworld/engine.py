@@ -13,6 +13,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from react_core.common.errors import LabError, Outage, one_line
+from react_core.common.language import _
 from react_core.common.paths import home, make_folder
 from react_core.envs.alfworld.games import Game
 from react_core.trace import Record
@@ -35,11 +36,20 @@ class Position(Record):
 def missing() -> str | None:
     """How to get the engine, if it is not here."""
     if chosen := os.environ.get(SETTING):
-        cure = "Point it at the Python of an environment that has the package alfworld."
-        return None if shutil.which(chosen) else f"{SETTING} names {chosen}, which is not a program. {cure}"
+        cure = _("Point it at the Python of an environment that has the package alfworld.")
+        return (
+            None
+            if shutil.which(chosen)
+            else _(
+                "{setting} names {chosen}, which is not a program. {our_cure}",
+                setting=SETTING,
+                chosen=chosen,
+                our_cure=cure,
+            )
+        )
     if importlib.util.find_spec("alfworld"):
         return None
-    return (
+    return _(
         "Playing ALFWorld needs its engine. In ReAct Lab's folder, run: pip install '.[alfworld]'. "
         "It compiles for some minutes, and needs Linux, WSL or an Intel Mac."
     )
@@ -93,11 +103,17 @@ class GameEngine:
             line = self._exchange(request)
         if not line.startswith("{"):
             log = home() / "alfworld" / "engine.log"
-            raise Outage(f"The ALFWorld engine stopped. Try again, and if it stops again read {log}.")
+            raise Outage(_("The ALFWorld engine stopped. Try again, and if it stops again read {log}.", log=log))
         reply = json.loads(line)
         if "error" in reply:
-            cure = "Check the engine's installation and the game's file."
-            raise Outage(f"The ALFWorld engine could not play this game ({one_line(reply['error'], 160)}). {cure}")
+            cure = _("Check the engine's installation and the game's file.")
+            raise Outage(
+                _(
+                    "The ALFWorld engine could not play this game ({error}). {our_cure}",
+                    error=one_line(reply["error"], 160),
+                    our_cure=cure,
+                )
+            )
         return Position.model_validate(reply)
 
     def close(self) -> None:

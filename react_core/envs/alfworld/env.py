@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from react_core.common.language import english
 from react_core.common.prompt_templates import table_of
 from react_core.envs.alfworld.engine import GameEngine
 from react_core.envs.alfworld.games import Game
@@ -45,7 +46,7 @@ class AlfworldEnvironment:
             observation=_ARRIVAL.sub("", position.feedback.strip()),
             state={"actions": [*before, action] if position.accepted else before, "choices": list(position.choices)},
             rejected=not position.accepted and not self._is_command(action),
-            note=f"This game words it: {meant}" if meant else "",
+            note=english("This game words it: {meant}", meant=meant) if meant else "",
             done=position.won,
             reward=1.0 if position.won else None,
         )

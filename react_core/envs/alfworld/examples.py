@@ -5,6 +5,7 @@ import re
 from itertools import permutations
 
 from react_core.common.errors import LabError
+from react_core.common.language import _, english
 from react_core.common.prompt_templates import text_of
 from react_core.files.packs import pack_file
 
@@ -12,19 +13,27 @@ _ORDERS = {f"order-{first + 1}-{second + 1}": (first, second) for first, second 
 # The authors' notebook shows its second example, then its first.
 _CHOICES = {"default": (0, 1), **_ORDERS, "paper": (1, 0), **{f"paper-{name}": pair for name, pair in _ORDERS.items()}}
 PROMPTS = {
-    name: (
-        "The paper's examples {} and {} (needs the paper-prompts pack)" if "paper" in name else "Our examples {} and {}"
-    ).format(first + 1, second + 1)
-    + ", of the three for this type of task"
+    name: english(
+        "The paper's examples {first:d} and {second:d} (needs the paper-prompts pack), of the three for this type of "
+        "task",
+        first=first + 1,
+        second=second + 1,
+    )
+    if "paper" in name
+    else english(
+        "Our examples {first:d} and {second:d}, of the three for this type of task", first=first + 1, second=second + 1
+    )
     for name, (first, second) in _CHOICES.items()
 }
 _THOUGHT = re.compile(r"^> (think|subgoal): (.*\nOK\.\n)", re.MULTILINE)
 _THOUGHTS_OF = {"react": "think", "react-im": "subgoal"}
+# not translated
 _TO_PUT = (
     (r"(?m)^> move (.*) to ", r"> put \1 in/on "),
     (r"You move the (.*) to the ", r"You put the \1 in/on the "),
     (r"You arrive at \w+ \d+\. ", ""),
 )
+# not translated
 _TO_MOVE = (
     (r"\bput ([^.\n]*?) in/on ", r"move \1 to "),
     (r"(?m)^(> go to (\w+ \d+)\n)(?!Nothing)", r"\1You arrive at \2. "),
@@ -46,7 +55,7 @@ def _ours(kind: str, phase: str, wording: str) -> list[str]:
 
 def _papers(kind: str, phase: str, wording: str) -> list[str]:
     if phase == "react-im":
-        raise LabError("The authors published no ReAct-IM examples. Choose the default prompt, or another style.")
+        raise LabError(_("The authors published no ReAct-IM examples. Choose the default prompt, or another style."))
     listed = json.loads(pack_file("paper-prompts", "alfworld_3prompts.json").read_bytes())
     texts = (listed[f"{phase}_{'puttwo' if kind == 'two-object' else kind}_{number}"] for number in range(3))
     return [_reworded(text, _TO_MOVE if wording == "move" else ()) for text in texts]

@@ -56,6 +56,7 @@ class Game:
     @property
     def first_choices(self) -> list[str]:
         has_help = "grammar" not in self.definition or 'template :: "help"' in self.definition["grammar"]
+        # not translated
         return sorted([*(f"go to {each}" for each in self.receptacles), "inventory", "look", *["help"] * has_help])
 
     def question(self, name: str) -> Question:

@@ -4,6 +4,8 @@ Every `.tw-pddl` file that is sound and solvable is taken. The kinds of game are
 two-object.
 """
 
+# not translated: the whole file. Only the command line imports a folder.
+
 import gzip
 import json
 import re

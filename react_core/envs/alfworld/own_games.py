@@ -1,5 +1,7 @@
 """Writes PDDL problems for the rooms and goals of a file such as data/alfworld/games.toml."""
 
+# not translated: the whole file. It writes PDDL.
+
 import tomllib
 from collections import Counter
 from functools import cache

@@ -1,6 +1,7 @@
 """ALFWorld's prompts, notation, games and environment."""
 
 from react_core.common.errors import LabError
+from react_core.common.language import _
 from react_core.common.prompt_templates import say
 from react_core.envs.alfworld.engine import ENGINE, missing
 from react_core.envs.alfworld.env import AlfworldEnvironment, commands
@@ -18,7 +19,7 @@ NOTATION = SparseTurns("alfworld")
 
 def prompt(phase: str, name: str, question: Question | None) -> Prompt:
     if question and "identity" not in question.details:
-        raise LabError("ALFWorld plays games, not typed questions. Choose a game from the dataset.")
+        raise LabError(_("ALFWorld plays games, not typed questions. Choose a game from the dataset."))
     kind = question.kind if question and question.kind in KINDS else "put"
     wording = "put" if question and question.details.get("wording") == "put" else "move"
     instruction = say("alfworld/wording", "instruction", commands=commands(wording), style=phase)
@@ -28,7 +29,7 @@ def prompt(phase: str, name: str, question: Question | None) -> Prompt:
 def game_of(question: Question) -> Game:
     game = own_games().get(str(question.details.get("game"))) or stored_game(str(question.details.get("identity")))
     if game is None:
-        raise LabError("This run's game is not in this lab. Add it with: react-lab import questions FOLDER")
+        raise LabError(_("This run's game is not in this lab. Add it with: react-lab import questions FOLDER"))
     return game
 
 

@@ -4,6 +4,8 @@ The engine is not thread-safe, overwrites sys.argv and swaps sys.stdout. This sc
 the Python of another environment can run it.
 """
 
+# not translated: the whole file. It imports nothing of ours.
+
 import json
 import os
 import sys

@@ -1,5 +1,7 @@
 """Decimal arithmetic with units, by recursive descent. Length, nesting and the size of numbers are all bounded."""
 
+# not translated: the whole file. It speaks to the model.
+
 import decimal
 import re
 import unicodedata

@@ -5,6 +5,7 @@ from datetime import datetime
 from zoneinfo import ZoneInfo, available_timezones
 
 from react_core.common.errors import LabError
+from react_core.common.language import _, english
 from react_core.common.prompt_templates import table_of
 from react_core.datasets.wiki import Wiki
 from react_core.envs.base import Effect
@@ -16,6 +17,7 @@ from react_core.envs.wiki.env import SIMILAR_TITLES
 from react_core.trace import Aside, Source, State, Step, ToolCall
 
 _OPEN_METEO = Source(title="Open-Meteo.com", url="https://open-meteo.com/")
+# not translated
 _OPEN_STREET_MAP = Source(title="OSRM, © OpenStreetMap contributors", url="https://www.openstreetmap.org/copyright")
 
 
@@ -53,14 +55,21 @@ class Toolbox:
         except ToolInputError as misuse:
             return Effect(self._say(misuse.key, **misuse.values), {}, rejected=misuse.key == "wrong_arguments")
         except Unavailable as trouble:
-            return Effect(None, {}, asking=f"{trouble} Try again, or type the observation.", outage=str(trouble))
+            return Effect(
+                None,
+                {},
+                asking=english("{our_trouble} Try again, or type the observation.", our_trouble=trouble),
+                outage=str(trouble),
+            )
 
     def _say(self, key: str, /, **values: object) -> str:
         return phrase(self._language, key, **values)
 
     def _use(self, call: ToolCall) -> Effect:
         if (tool := built_in_tool(call.name)) is None:
-            raise LabError(f"This run offers the tool {call.name}, which is not loaded. Start with --tools FILE.")
+            raise LabError(
+                _("This run offers the tool {name}, which is not loaded. Start with --tools FILE.", name=call.name)
+            )
         about = tool_table(self._language)[tool]
         given = read_arguments(call.argument, about["parameters"])
         values = ["" if given.get(name) is None else str(given[name]).strip() for name in about["parameters"]]
@@ -81,9 +90,9 @@ class Toolbox:
     def _location(self) -> Effect:
         if not self._home:
             raise Unavailable(
-                "No location is set. The lab's owner can set one under Options, or in REACT_LAB_LOCATION."
+                english("No location is set. The lab's owner can set one under Options, or in REACT_LAB_LOCATION.")
             )
-        return Effect(self._home, {}, note="From the lab's settings.")
+        return Effect(self._home, {}, note=english("From the lab's settings."))
 
     def _clock(self, zone: str) -> Effect:
         local = zone.casefold() in ("", "none", "null", "now", "local", "n/a", "无", "现在")

@@ -64,5 +64,6 @@ class ToolTurns:
             return read_answer(reply, after_answer_cue=not cue.wants_thought)
         reading = read_turn(reply, prompt.actions, after_action_cue=not cue.wants_thought)
         # A tool that takes nothing is often called with no brackets.
+        # not translated
         bare = next((name for name in prompt.actions if plain_name(name) == plain_name(reading.attempt)), "Finish")
         return reading if reading.action or bare == "Finish" else replace(reading, action=f"{bare}[]", attempt="")

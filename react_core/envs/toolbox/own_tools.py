@@ -12,6 +12,7 @@ from pathlib import Path
 from pydantic import PydanticUserError, TypeAdapter, ValidationError, validate_call
 
 from react_core.common.errors import LabError, one_line
+from react_core.common.language import _
 from react_core.common.prompt_templates import say
 from react_core.common.storable import plain
 from react_core.envs.base import Effect, Environment
@@ -57,6 +58,7 @@ class OwnTool:
             raise ToolInputError("tool_failed", cause=one_line(error)) from error
 
 
+# not translated
 def _as_tool(name: str, function: Callable[..., object], origin: str = "") -> OwnTool:
     where = f"The tool {name}{origin}"
     if not (about := inspect.getdoc(function)):
@@ -78,6 +80,7 @@ def _as_tool(name: str, function: Callable[..., object], origin: str = "") -> Ow
     return OwnTool(name, about, parameters, ToolSchema(name=name, description=about, parameters=schema), checked)
 
 
+# not translated
 def _tools_in(file: Path) -> list[OwnTool]:
     if not file.is_file():
         raise LabError(f"There is no file {one_line(file, 200)}. Give --tools the path of a Python file.")
@@ -99,6 +102,7 @@ def _tools_in(file: Path) -> list[OwnTool]:
     return tools
 
 
+# not translated
 def use_tools(*tools: Callable[..., object] | Path | str) -> None:
     """Functions, or Python files of them, in place of any given before. No page, setting or stored run can name one."""
     found: dict[str, OwnTool] = {}
@@ -153,7 +157,9 @@ class WithOwnTools:
     def act(self, state: State, call: ToolCall) -> Effect:
         is_offered = self.offered is not None and plain_name(call.name) in map(plain_name, self.offered)
         if (tool := own_tool(call.name)) is None and is_offered:
-            raise LabError(f"This run offers the tool {call.name}, which is not loaded. Start with --tools FILE.")
+            raise LabError(
+                _("This run offers the tool {name}, which is not loaded. Start with --tools FILE.", name=call.name)
+            )
         is_free = self.offered is None and call.answer is None and call.mark != "log"
         if tool is None or not (is_offered or is_free):
             return self.env.act(state, call)

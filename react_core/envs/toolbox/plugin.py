@@ -4,6 +4,7 @@ import re
 from collections.abc import Collection, Mapping
 from typing import Any
 
+from react_core.common.language import N_
 from react_core.envs.registry import open_wiki
 from react_core.envs.toolbox.env import Toolbox, tool_key
 from react_core.envs.toolbox.notation import ToolTurns, spelling_of
@@ -19,10 +20,10 @@ __all__ = ["SETTINGS", "settings"]
 
 NOTATION = ToolTurns()
 PROMPTS = {
-    "default": "English or Chinese, as the question is",
-    "english": "English, in the paper's spelling: Calculator[180 * 2]",
-    "langchain": "English, in LangChain's spelling: Action, then Action Input",
-    "chinese": "Chinese, in rounds: @计算器(180cm,*,2)",
+    "default": N_("English or Chinese, as the question is"),
+    "english": N_("English, in the paper's spelling: Calculator[180 * 2]"),
+    "langchain": N_("English, in LangChain's spelling: Action, then Action Input"),
+    "chinese": N_("Chinese, in rounds: @计算器(180cm,*,2)"),
 }
 _LISTED = re.compile(r"- @?(\w+)[\[(]")
 
@@ -49,7 +50,7 @@ def prompt(phase: str, name: str, question: Question | None) -> Prompt:
     built_in = tool_table("en" if phase == "react-tools" else language).values()
     offered = [(tool["name"], tool["parameters"], tool["about"]) for tool in built_in if not own_tool(tool["name"])]
     offered += [(own.name, own.takes, own.about) for own in own_tools()]
-    empty = empty.but(actions=() if closed else (*(tool for tool, _, _ in offered), "Finish"))
+    empty = empty.but(actions=() if closed else (*(tool for tool, _, _ in offered), "Finish"))  # not translated
     if phase == "react-tools":
         return empty.but(instruction=phrase(language, "native_instruction"))
     lines = [words["listed"].format(name=tool, text=", ".join(takes), about=about) for tool, takes, about in offered]

@@ -9,6 +9,7 @@ from urllib.parse import urlsplit
 
 from pydantic import ValidationError
 
+from react_core.common.language import english
 from react_core.common.prompt_templates import table_of
 from react_core.envs.toolbox.words import ToolInputError, phrase
 from react_core.envs.wiki.api import user_agent
@@ -86,14 +87,18 @@ def _get(url: str, parameters: Mapping[str, str], shape: type[R]) -> R:
                 if len(body := body + piece) > _LARGEST_REPLY:
                     break
     except requests.RequestException as error:
-        raise Unavailable(f"Cannot reach {host}: the network or the service is down.") from error
+        raise Unavailable(english("Cannot reach {host}: the network or the service is down.", host=host)) from error
     # OSRM says that there is no route with a 400.
     if response.status_code not in (200, 400):
-        raise Unavailable(f"The service at {host} gave no result (HTTP {response.status_code}).")
+        raise Unavailable(
+            english("The service at {host} gave no result (HTTP {status}).", host=host, status=response.status_code)
+        )
     try:
         return shape.model_validate_json(body)
     except ValidationError as error:
-        raise Unavailable(f"The reply from {host} (HTTP {response.status_code}) holds no result.") from error
+        raise Unavailable(
+            english("The reply from {host} (HTTP {status}) holds no result.", host=host, status=response.status_code)
+        ) from error
 
 
 def _wait_for_turn(server: str) -> None:
@@ -142,7 +147,11 @@ class Services:
         if found.code in ("NoRoute", "NoSegment"):
             raise ToolInputError("no_route", **ends)
         if found.code != "Ok" or not found.routes:
-            raise Unavailable(f"The service at {urlsplit(server).netloc} gave no route ({found.code[:40]}).")
+            raise Unavailable(
+                english(
+                    "The service at {host} gave no route ({code}).", host=urlsplit(server).netloc, code=found.code[:40]
+                )
+            )
         best = found.routes[0]
         return phrase(
             self.language, "route", km=f"{best.distance / 1000:.1f}", minutes=round(best.duration / 60), **ends

@@ -5,13 +5,14 @@ from collections.abc import Mapping
 from urllib.parse import urlsplit
 
 from react_core.common.errors import LabError, one_line
+from react_core.common.language import N_, _
 from react_core.envs.wiki.live import is_web_address
 
 SETTINGS = {
-    "location": "Your location",
-    "geocoding_url": "Place names (Open-Meteo geocoding)",
-    "weather_url": "Weather (Open-Meteo)",
-    "route_url": "Routes (OSRM)",
+    "location": N_("Your location"),
+    "geocoding_url": N_("Place names (Open-Meteo geocoding)"),
+    "weather_url": N_("Weather (Open-Meteo)"),
+    "route_url": N_("Routes (OSRM)"),
 }
 _PUBLIC = {
     "geocoding_url": "https://geocoding-api.open-meteo.com",
@@ -24,8 +25,13 @@ _LONGEST_LOCATION = 200
 def _checked_url(name: str, url: str) -> str:
     if not is_web_address(url) or "@" in urlsplit(url).netloc or set("?#") & set(url):
         raise LabError(
-            f"The setting “{SETTINGS[name]}” (REACT_LAB_{name.upper()}) is not a server's address. "
-            f"Give one with no login or query, such as {_PUBLIC[name]}."
+            _(
+                "The setting “{our_setting}” (REACT_LAB_{name}) is not a server's address. "
+                "Give one with no login or query, such as {example}.",
+                our_setting=SETTINGS[name],
+                name=name.upper(),
+                example=_PUBLIC[name],
+            )
         )
     return url.rstrip("/")
 
@@ -33,5 +39,5 @@ def _checked_url(name: str, url: str) -> str:
 def settings(chosen: Mapping[str, str]) -> dict[str, str]:
     given = {name: chosen.get(name) or os.environ.get(f"REACT_LAB_{name.upper()}", "").strip() for name in SETTINGS}
     if len(location := given["location"]) > _LONGEST_LOCATION or not location.isprintable():
-        raise LabError(f"“{one_line(location, 40)}” is not a location. Type the name of a town.")
+        raise LabError(_("“{location}” is not a location. Type the name of a town.", location=one_line(location, 40)))
     return given | {name: _checked_url(name, given[name] or public) for name, public in _PUBLIC.items()}

@@ -13,6 +13,7 @@ import numpy as np
 
 from react_core.common.chunks import chunks
 from react_core.common.errors import LabError
+from react_core.common.language import _
 from react_core.common.paths import home
 from react_core.envs.webshop.products import Product
 from react_core.envs.webshop.search import Postings, best_matches, stored_length, terms
@@ -36,13 +37,15 @@ class Catalogue:
     file: Path
 
     def _reading(self) -> AbstractContextManager[sqlite3.Connection]:
-        return reading(self.file, f"The shop {self.file} is damaged. Delete it, and import it again if it is yours.")
+        return reading(
+            self.file, _("The shop {file} is damaged. Delete it, and import it again if it is yours.", file=self.file)
+        )
 
     def product(self, asin: str) -> Product:
         with self._reading() as database:
             row = database.execute("SELECT record FROM products WHERE asin = ?", (asin,)).fetchone()
             if row is None:
-                raise LabError(f"The shop has no product {asin[:20]!r}. Start a new run from the dataset.")
+                raise LabError(_("The shop has no product {asin!r}. Start a new run from the dataset.", asin=asin[:20]))
             return Product.model_validate_json(row[0])
 
     def search(self, query: str) -> list[str]:

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
+from react_core.common.language import english
 from react_core.common.prompt_templates import table_of
 from react_core.envs.base import Effect
 from react_core.envs.scene import intended_choice
@@ -13,8 +14,8 @@ from react_core.envs.webshop.reward import judge
 from react_core.trace import State, Step, ToolCall
 
 ACTIONS = ("search", "click")
-BACK, PREVIOUS, NEXT, BUY = "Back to Search", "< Prev", "Next >", "Buy Now"
-_DETAILS = ("Description", "Features", "Reviews")
+BACK, PREVIOUS, NEXT, BUY = "Back to Search", "< Prev", "Next >", "Buy Now"  # not translated
+_DETAILS = ("Description", "Features", "Reviews")  # not translated
 # The notebook shows three results, but lets the model click any of the ten on the server's page.
 _SHOWN, _ON_A_PAGE = 3, 10
 
@@ -32,6 +33,7 @@ def _option_row(name: str, values: Sequence[str], chosen: Sequence[str]) -> str:
 
 
 def _details(product: Product, page: str) -> list[str]:
+    # not translated
     texts = {"Description": [product.description], "Features": [f" {each}" for each in product.features]}
     return [f"{text} " for text in texts.get(page, []) if text.strip()]
 
@@ -110,7 +112,7 @@ class Shop:
             return self._show(state, page="item")
         if button in (BACK, PREVIOUS, NEXT, BUY, *_DETAILS):
             return None
-        return replace(self._show(state), note="This page has no such button, so the shop shows it again.")
+        return replace(self._show(state), note=english("This page has no such button, so the shop shows it again."))
 
     def _search(self, state: State, query: str) -> Effect | None:
         if state["page"] != "start":
@@ -124,13 +126,13 @@ class Shop:
         if known and (effect := (self._search if call.name == "search" else self._click)(state, call.argument)):
             return effect
         meant = intended_choice(call.action, state["choices"])
-        note = f"This page words it: {meant}" if meant else _why_not(call) if known else ""
+        note = english("This page words it: {meant}", meant=meant) if meant else _why_not(call) if known else ""
         return Effect(_say("invalid"), state, rejected=not known or bool(meant), note=note)
 
 
 def _why_not(call: ToolCall) -> str:
     if call.name == "search":
-        return "Only the start page can search."
+        return english("Only the start page can search.")
     if call.argument == NEXT:
-        return "As in the authors' code, the results cannot be paged."
-    return "This page has no such button."
+        return english("As in the authors' code, the results cannot be paged.")
+    return english("This page has no such button.")

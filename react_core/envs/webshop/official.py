@@ -1,5 +1,7 @@
 """Reads a folder of WebShop's own files: products, their attributes, and instructions that people wrote."""
 
+# not translated: the whole file. Only the command line imports a folder.
+
 import hashlib
 import json
 import random

@@ -47,6 +47,7 @@ def own_shop() -> OwnShop:
     for query, category in tomllib.loads(text).items():
         stock = [_product(query, category, row) for row in category["products"]]
         others = category | {"about": "", "options": {}}
+        # not translated
         products += stock + [_product(f"{query} extras", others, row) for row in category.get("others", ())]
         if "goal" in category:
             instruction, options, cap = category["goal"]

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from pydantic import ValidationError
 
 from react_core.common.errors import LabError
+from react_core.common.language import N_, _
 from react_core.common.prompt_templates import say, table_of
 from react_core.envs.webshop.catalogue import stored_catalogue
 from react_core.envs.webshop.env import ACTIONS, Shop
@@ -16,7 +17,7 @@ from react_core.trace import Prompt, Question, Run, Step, ToolCall
 
 __all__ = ["folder_questions"]
 
-PROMPTS = {"default": "Our own example, played in the built-in shop", "no-example": "The instruction alone"}
+PROMPTS = {"default": N_("Our own example, played in the built-in shop"), "no-example": N_("The instruction alone")}
 
 
 def as_sent(observation: str | None) -> str | None:
@@ -54,8 +55,10 @@ def _goal_of(question: Question) -> Goal:
         return Goal.model_validate(question.details.get("goal"))
     except ValidationError:
         raise LabError(
-            "The shop cannot play a typed or logged instruction, whose products and requirements it does not know. "
-            "Choose a goal from a dataset."
+            _(
+                "The shop cannot play a typed or logged instruction, whose products and requirements it does not "
+                "know. Choose a goal from a dataset."
+            )
         ) from None
 
 
@@ -71,7 +74,7 @@ def environment(run: Run) -> Shop:
     goal = _goal_of(run.question)
     catalogue = own_catalogue() if goal.shop == OWN else stored_catalogue(goal.shop)
     if catalogue is None:
-        raise LabError("This run's shop is not in this lab. Add it with: react-lab import questions FOLDER")
+        raise LabError(_("This run's shop is not in this lab. Add it with: react-lab import questions FOLDER"))
     return Shop(catalogue, goal, run.question.text)
 
 

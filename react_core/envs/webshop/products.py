@@ -43,6 +43,7 @@ class Goal(Record):
     cap: float | None = None
 
     def question(self, instruction: str, kind: str) -> Question:
+        # not translated
         text = instruction if self.cap is None else f"{instruction}, and price lower than {self.cap:.2f} dollars"
         details = {"identity": stable_id(self.asin, text), "goal": self.model_dump(mode="json")}
         return Question(text=text, task="webshop", kind=kind, details=details)

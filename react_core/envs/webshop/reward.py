@@ -7,6 +7,7 @@ from functools import cache
 
 from rapidfuzz import fuzz, utils
 
+from react_core.common.language import english
 from react_core.common.paths import DATA
 from react_core.envs.webshop.products import Goal, Product
 from react_core.envs.webshop.search import STOP_WORDS
@@ -55,7 +56,8 @@ def judge(goal: Goal, meant: Product, bought: Product, chosen: Collection[str]) 
     counted = [Requirement(kind="attribute", text=each, met=_has(bought, each)) for each in goal.attributes]
     counted += [Requirement(kind="option", text=each, met=_was_chosen(each, chosen)) for each in goal.options]
     cheap = goal.cap is None or bought.price <= goal.cap
-    counted.append(Requirement(kind="price", text="any" if goal.cap is None else f"up to ${goal.cap:.2f}", met=cheap))
+    price = english("any") if goal.cap is None else english("up to ${price:.2f}", price=goal.cap)
+    counted.append(Requirement(kind="price", text=price, met=cheap))
     match = type_match(bought, meant)
     wanted = (meant.query or meant.title) + (f" (score × {match:g})" if match < 1 else "")
     share = sum(each.met for each in counted) / len(counted)

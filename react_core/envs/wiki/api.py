@@ -10,6 +10,7 @@ from urllib.parse import quote, urlsplit
 from pydantic import Field, ValidationError
 
 from react_core.common.errors import WikiOutage, one_line, seconds_in
+from react_core.common.language import N_, _
 from react_core.envs.wiki.limits import ANONYMOUS_PER_MINUTE, IDENTIFIED_PER_MINUTE, LONGEST_WAIT, limiter_for
 from react_core.trace import Record
 
@@ -22,8 +23,7 @@ _ATTEMPTS = 3
 _DEFAULT_PAUSE = 2.0
 _BUSY_STATUSES = (429, 500, 502, 503, 504)
 _BUSY_CODES = ("maxlag", "ratelimited", "cirrussearch-too-busy-error", "cirrussearch-backend-error")
-_OFFLINE = "or use the offline wiki (--wiki offline)."
-_SET_CONTACT = "Set REACT_LAB_CONTACT to your email address or URL"
+_SET_CONTACT = N_("Set REACT_LAB_CONTACT to your email address or URL, or use the offline wiki (--wiki offline).")
 
 
 class Entry(Record):
@@ -85,7 +85,7 @@ def user_agent() -> str:
         release = version("react-lab")
     except PackageNotFoundError:
         release = "source"
-    return f"ReActLab/{release} ({_contact() or 'a tool for teaching and research; no contact set'})"
+    return f"ReActLab/{release} ({_contact() or 'a tool for teaching and research; no contact set'})"  # not translated
 
 
 def query(url: str, parameters: dict[str, str]) -> QueryResult:
@@ -102,9 +102,19 @@ def query(url: str, parameters: dict[str, str]) -> QueryResult:
         limiter.hold(pause)
         if pause > LONGEST_WAIT:
             break
-    cause = body.error.code if body.error else f"HTTP {response.status_code}"
-    cure = _SET_CONTACT if limiter.metered and not _identified() else "Try again then"
-    message = f"The wiki at {host} is busy ({one_line(cause, 60)}) and needs {pause:.0f} s. {cure}, {_OFFLINE}"
+    code = body.error.code if body.error else f"HTTP {response.status_code}"
+    cure = (
+        _SET_CONTACT
+        if limiter.metered and not _identified()
+        else _("Try again then, or use the offline wiki (--wiki offline).")
+    )
+    message = _(
+        "The wiki at {host} is busy ({code}) and needs {pause:.0f} s. {our_cure}",
+        host=host,
+        code=one_line(code, 60),
+        pause=pause,
+        our_cure=cure,
+    )
     raise WikiOutage(message, passing=True, retry_after=pause)
 
 
@@ -116,11 +126,26 @@ def _get(url: str, parameters: dict[str, str]) -> "requests.Response":
     try:
         return requests.get(url, params=sent, headers={"User-Agent": user_agent()}, timeout=TIMEOUT)
     except (requests.ReadTimeout, requests.exceptions.ChunkedEncodingError) as error:
-        raise WikiOutage(f"The wiki at {host} stopped answering. Try again, {_OFFLINE}", passing=True) from error
+        raise WikiOutage(
+            _("The wiki at {host} stopped answering. Try again, or use the offline wiki (--wiki offline).", host=host),
+            passing=True,
+        ) from error
     except requests.exceptions.SSLError as error:
-        raise WikiOutage(f"No secure connection to {host}. Check the URL and any proxy, {_OFFLINE}") from error
+        raise WikiOutage(
+            _(
+                "No secure connection to {host}. Check the URL and any proxy, or use the offline wiki (--wiki "
+                "offline).",
+                host=host,
+            )
+        ) from error
     except requests.RequestException as error:
-        raise WikiOutage(f"Cannot reach {host}: the network or the wiki is down. Try again, {_OFFLINE}") from error
+        raise WikiOutage(
+            _(
+                "Cannot reach {host}: the network or the wiki is down. "
+                "Try again, or use the offline wiki (--wiki offline).",
+                host=host,
+            )
+        ) from error
 
 
 def _body_of(response: "requests.Response") -> _Body:
@@ -132,14 +157,28 @@ def _body_of(response: "requests.Response") -> _Body:
 
 def _found_in(body: _Body, status: int, host: str) -> QueryResult:
     if body.error:
-        cause = one_line(f"{body.error.code}: {body.error.info}", 160).rstrip(".")
-        raise WikiOutage(f"The wiki at {host} sent an error ({cause}). Choose another wiki, {_OFFLINE}")
+        error = one_line(f"{body.error.code}: {body.error.info}", 160).rstrip(".")
+        raise WikiOutage(
+            _(
+                "The wiki at {host} sent an error ({error}). "
+                "Choose another wiki, or use the offline wiki (--wiki offline).",
+                host=host,
+                error=error,
+            )
+        )
     if status == 403:
-        raise WikiOutage(f"The wiki at {host} refused the request (HTTP 403). {_SET_CONTACT}, {_OFFLINE}")
+        raise WikiOutage(
+            _("The wiki at {host} refused the request (HTTP 403). {our_cure}", host=host, our_cure=_SET_CONTACT)
+        )
     # A miss has no `query`, so only `batchcomplete` tells it from some other server's JSON.
     if status != 200 or (body.query is None and body.batchcomplete is None):
         raise WikiOutage(
-            f"The reply from {host} (HTTP {status}) is not from a MediaWiki API. "
-            f"Check that the URL ends in api.php and that the network needs no login, {_OFFLINE}"
+            _(
+                "The reply from {host} (HTTP {status}) is not from a MediaWiki API. "
+                "Check that the URL ends in api.php and that the network needs no login, or use the offline wiki "
+                "(--wiki offline).",
+                host=host,
+                status=status,
+            )
         )
     return body.query or QueryResult()

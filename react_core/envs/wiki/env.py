@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import asdict, dataclass, replace
 
 from react_core.common.errors import one_line
+from react_core.common.language import english
 from react_core.common.prompt_templates import say
 from react_core.datasets.sentences import join_sentences
 from react_core.datasets.wiki import Page, Wiki
@@ -36,6 +37,7 @@ class _OpenPage:
 
 
 class WikiEnvironment:
+    # not translated
     def __init__(self, wiki: Wiki, actions: Sequence[str] = ("Search", "Lookup", "Finish"), language: str = "") -> None:
         self._wiki = wiki
         self._actions = tuple(actions)
@@ -68,7 +70,7 @@ class WikiEnvironment:
     def _lookup(self, place: _OpenPage, keyword: str) -> Effect:
         page = self._open_page(place)
         if page is None:
-            note = f"This wiki has no article “{one_line(place.title)}”." if place.title else ""
+            note = english("This wiki has no article “{title}”.", title=one_line(place.title)) if place.title else ""
             return Effect(say(self._words, "no_open_page"), asdict(place), note=note)
         place = place.looking_for(keyword)
         exhausted = Effect(
@@ -91,8 +93,10 @@ class WikiEnvironment:
         similar, note, source = self._wiki.similar(query), "", None
         if unusable:
             similar = [title for title in similar if title != unusable.title]
-            fault = "is a disambiguation page" if unusable.disambiguation else "has no running text"
-            note = f"“{unusable.title}” {fault}, which counts as not found."
+            if unusable.disambiguation:
+                note = english("“{title}” is a disambiguation page, which counts as not found.", title=unusable.title)
+            else:
+                note = english("“{title}” has no running text, which counts as not found.", title=unusable.title)
             source = Source(title=unusable.title, url=unusable.url)
         observation = say(self._words, "not_found", query=query, similar=similar[:SIMILAR_TITLES])
         return Effect(observation, asdict(place), source=source, note=note)
@@ -105,7 +109,9 @@ class WikiEnvironment:
             join_sentences(page.opening) if self._language else " ".join(page.opening),
             asdict(_OpenPage(page.title)),
             source=Source(title=page.title, url=page.url),
-            note=f"“{one_line(query)}” redirects to “{page.title}”." if redirected else "",
+            note=english("“{query}” redirects to “{title}”.", query=one_line(query), title=page.title)
+            if redirected
+            else "",
         )
 
     def _next_result(self, page: Page | None, place: _OpenPage, keyword: str) -> Effect | None:

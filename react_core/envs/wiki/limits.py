@@ -8,6 +8,7 @@ from contextlib import contextmanager, nullcontext
 from urllib.parse import urlsplit
 
 from react_core.common.errors import WikiOutage
+from react_core.common.language import _
 from react_core.common.progress import current_watcher
 
 # Wikimedia's published limits, which count over all its sites together.
@@ -26,10 +27,12 @@ _WIKIMEDIA = (
 def allowance(per_minute: int) -> str:
     """The limit in words, and the way to a higher one."""
     if per_minute > ANONYMOUS_PER_MINUTE:
-        return f"Wikipedia allows {per_minute} requests a minute."
-    return (
-        f"Wikipedia allows {per_minute} requests a minute, or {IDENTIFIED_PER_MINUTE} with your email address. "
-        "Set REACT_LAB_CONTACT, or in the app type it under Options on Step."
+        return _("Wikipedia allows {per_minute} requests a minute.", per_minute=per_minute)
+    return _(
+        "Wikipedia allows {per_minute} requests a minute, or {most} with your email address. "
+        "Set REACT_LAB_CONTACT, or in the app type it under Options on Step.",
+        per_minute=per_minute,
+        most=IDENTIFIED_PER_MINUTE,
     )
 
 
@@ -59,7 +62,7 @@ class RateLimiter:
                     yield
                     return
             held = self._held_until > time.monotonic()
-            watcher.on_wait("The wiki is busy, and asked for a pause." if held else allowance(per_minute), wait)
+            watcher.on_wait(_("The wiki is busy, and asked for a pause.") if held else allowance(per_minute), wait)
             watcher.check()
             time.sleep(min(wait, 1))
             waited = True
@@ -70,7 +73,10 @@ class RateLimiter:
             now = time.monotonic()
             wait = self._held_until - now
             if wait > LONGEST_WAIT:
-                message = f"The wiki asked for a pause, of which {wait:.0f} s remain. Wait, or use the offline wiki."
+                message = _(
+                    "The wiki asked for a pause, of which {wait:.0f} s remain. Wait, or use the offline wiki.",
+                    wait=wait,
+                )
                 raise WikiOutage(message, passing=True, retry_after=wait)
             if self.metered and len(self._sent) >= per_minute:
                 wait = max(wait, self._sent[-per_minute] + 60 - now)

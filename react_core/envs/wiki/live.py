@@ -5,6 +5,7 @@ from collections.abc import Collection
 from urllib.parse import urlsplit
 
 from react_core.common.errors import LabError, WikiOutage, one_line
+from react_core.common.language import _
 from react_core.common.paths import DATA
 from react_core.datasets.sentences import split_sentences
 from react_core.datasets.wiki import Page
@@ -41,11 +42,14 @@ def api_url(choice: str) -> str:
         return f"https://{language}.wikipedia.org/w/api.php"
     if not is_web_address(choice):
         raise LabError(
-            f"There is no wiki “{one_line(choice, 80)}”. Choose offline, live, a language code such as de, "
-            "an API URL such as https://en.wikipedia.org/w/api.php, or the name of a folder that you imported."
+            _(
+                "There is no wiki “{choice}”. Choose offline, live, a language code such as de, an API URL such as "
+                "https://en.wikipedia.org/w/api.php, or the name of a folder that you imported.",
+                choice=one_line(choice, 80),
+            )
         )
     if urlsplit(choice).username is not None:
-        raise LabError("The wiki's URL holds a login, which would be stored with every run. Put it in ~/.netrc.")
+        raise LabError(_("The wiki's URL holds a login, which would be stored with every run. Put it in ~/.netrc."))
     return choice
 
 
@@ -114,8 +118,11 @@ class LiveWiki:
         disambiguation = "disambiguation" in entry.pageprops
         if entry.extract is None and not disambiguation:
             raise WikiOutage(
-                f"The wiki at {urlsplit(self._url).netloc} sent no page text: it needs the TextExtracts extension. "
-                "Choose another wiki, or use the offline wiki (--wiki offline)."
+                _(
+                    "The wiki at {host} sent no page text: it needs the TextExtracts extension. "
+                    "Choose another wiki, or use the offline wiki (--wiki offline).",
+                    host=urlsplit(self._url).netloc,
+                )
             )
         sentences = tuple(split_sentences(_HEADING.sub("", _FORMULA.sub(r" \1", entry.extract or ""))))
         # Sites without the Disambiguator extension set no flag.

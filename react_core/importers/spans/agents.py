@@ -15,7 +15,7 @@ from react_core.importers.spans.payloads import call_of
 from react_core.importers.spans.span import Span
 from react_core.trace import ToolSchema
 
-SIDE_CALL, SUB_AGENT = "side call", "sub-agent"
+SIDE_CALL, SUB_AGENT = "side call", "sub-agent"  # not translated
 _SHORTEST_EVIDENCE = 8
 _MOST_RUNNING = 100
 """A call that is never answered runs for ever. Weighing all such would take quadratic time."""

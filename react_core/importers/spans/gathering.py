@@ -10,6 +10,7 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from react_core.common.errors import LabError, one_line
+from react_core.common.language import N_, _
 from react_core.files.json_records import JsonRecord
 from react_core.files.problems import Problem
 from react_core.importers.base import ImportedRun, JsonReader, JsonRecords, attempt
@@ -83,16 +84,16 @@ def _runs(read: Read, traces: Iterable[tuple[str, list[tuple[int, Any]]]]) -> Js
     last: JsonRecord | None = None
     idle, idle_count = list[Problem](), 0
     for key, pieces in traces:
-        found = attempt(line := pieces[0][0], read, key, [piece for _, piece in pieces])
+        found = attempt(line := pieces[0][0], read, key, [piece for _unused, piece in pieces])
         if not isinstance(found, Problem):
             yield from [last] if last else []
             last = JsonRecord(line, _Trace(read, found), None, {})
-        elif found.reason.endswith(NO_AGENT):
+        elif found.reason.endswith(_(NO_AGENT)):
             idle, idle_count = idle or [found], idle_count + 1
         else:
             yield found
     if last and idle:
-        left_out = {**last.value.found.left_out, "Traces with no span of a model, tool or agent": idle_count}
+        left_out = {**last.value.found.left_out, N_("Traces with no span of a model, tool or agent"): idle_count}
         last = replace(last, value=_Trace(read, replace(last.value.found, left_out=left_out)))
     yield from [last] if last else idle
 
@@ -111,7 +112,9 @@ def trace_reader(fits: Callable[[Any], bool], split: Callable[[JsonRecord], Iter
                 try:
                     pieces = list(split(record))
                 except FAULTS as error:
-                    yield Problem(record.line, f"This record's spans cannot be read ({one_line(error, 80)}).")
+                    yield Problem(
+                        record.line, _("This record's spans cannot be read ({error}).", error=one_line(error, 80))
+                    )
                     continue
                 for key, piece in pieces:
                     if isinstance(piece, Alias):

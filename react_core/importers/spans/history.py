@@ -8,11 +8,12 @@ from collections import Counter, defaultdict
 from dataclasses import dataclass, field
 from itertools import pairwise
 
+from react_core.common.language import N_
 from react_core.importers.draft import decoded
 from react_core.importers.messages import Call, Message, text_of
 from react_core.importers.spans.span import Span
 
-OTHER_FORM = "Outputs of tools that the model was shown in another form, which is kept"
+OTHER_FORM = N_("Outputs of tools that the model was shown in another form, which is kept")
 _OBSERVES = re.compile(r"(?:Call id: \S+\s*)?(?:Observation ?\d*:\s*|(?=Error:))")
 _CUE = re.compile(r"Thought ?\d{0,4}:\Z")
 _INTERPRETER = "python_interpreter"

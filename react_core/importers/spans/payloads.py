@@ -9,13 +9,14 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Any
 
+from react_core.common.language import N_
 from react_core.files.json_values import parsed
 from react_core.importers.conversation import tool_schemas
 from react_core.importers.messages import Call, Message, Role, is_message, messages_in, text_of
 from react_core.importers.spans.span import Span, first
 from react_core.styles.text_calls import joined
 
-UNREADABLE = "Inputs and outputs of model calls that are cut short or in an unknown form"
+UNREADABLE = N_("Inputs and outputs of model calls that are cut short or in an unknown form")
 _HIDDEN = ("", "{}", "[]", "null", "__REDACTED__", "<elided>", "<not specified>")
 _REQUEST = ("messages", "contents", "new_message", "input", "inputs", "prompt", "prompts", "args")
 _REPLY = ("messages", "message", "output", "outputs", "content", "text", "completion", "response", "result", "data")

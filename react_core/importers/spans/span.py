@@ -5,11 +5,13 @@ from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from typing import Any, Literal
 
+from react_core.common.language import N_
 from react_core.importers.messages import Message
 
-NO_AGENT = "It has no span of a model, a tool or an agent."
+NO_AGENT = N_("It has no span of a model, a tool or an agent.")
 
 Kind = Literal["model", "tool", "agent", "retriever", ""]
+# not translated
 _KIND_NAMES: dict[Kind, str] = {
     "model": "llm generation chat chat_model chat.completions completion text_completion generate_content call_llm"
     " dogenerate dostream",

@@ -7,6 +7,7 @@ from datetime import UTC, datetime
 from typing import Any
 
 from react_core.common.errors import LabError, one_line
+from react_core.common.language import N_, _
 from react_core.importers.base import ImportedRun, drafted
 from react_core.importers.conversation import read_conversation
 from react_core.importers.draft import DraftRun, as_score
@@ -61,7 +62,7 @@ def _nodes(spans: list[Span]) -> list[_Placed]:
             model = node if above.kind == "model" else None if above.kind == "agent" else node.model
             found.append(_Placed(span, node.tool, node, model))
     if len(found) < len(spans):
-        raise LabError("Its spans name each other as parents, in a circle.")
+        raise LabError(_("Its spans name each other as parents, in a circle."))
     return found
 
 
@@ -80,10 +81,10 @@ def _models(nodes: list[_Placed], left_out: Counter[str]) -> Iterator[_Placed]:
                 span.kind = ""
             elif span.sent or span.reply:
                 node.inner, node.holds_model = [span], True
-                left_out["Model calls that failed, with no reply"] += span.error is not None and not span.reply
+                left_out[N_("Model calls that failed, with no reply")] += span.error is not None and not span.reply
                 yield node
             elif not node.model:
-                left_out["Model calls whose messages were not recorded"] += 1
+                left_out[N_("Model calls whose messages were not recorded")] += 1
             if node.model:
                 node.model.inner += node.inner[:2]
         if node.above:
@@ -176,7 +177,7 @@ def _framed(messages: list[Message], frames: list[Span], left_out: Counter[str])
     last = frames[-1].reply[-1] if frames[-1].reply else None
     others = {squashed(m.text) for span in frames for m in span.sent + span.reply if m not in (last, *asked)}
     unseen = sum(text not in whole for text in others - texts.keys())
-    left_out["Messages in the span of an agent or a chain, which no model call shows"] += unseen
+    left_out[N_("Messages in the span of an agent or a chain, which no model call shows")] += unseen
     if last is None or last.role != "assistant" or last.calls:
         return ""
     said = squashed(messages[-1].text)
@@ -252,10 +253,10 @@ def _conversation(nodes: list[_Placed], left_out: Counter[str]) -> DraftRun:
         spans[node.tool].append(node.span)
     if not (models or frames or any(node.span.inputs or node.span.outputs for node in tools)):
         if tools or any(node.span.kind in ("model", "agent") for node in nodes):
-            raise LabError("Its spans hold no messages. Switch on the capture of content in your tracer.")
-        raise LabError(NO_AGENT)
+            raise LabError(_("Its spans hold no messages. Switch on the capture of content in your tracer."))
+        raise LabError(_(NO_AGENT))
     if not models and sum(node.span.kind == "" for node in frames) > 1:
-        raise LabError("Its spans do not say which of them are a model's calls. Export them with their attributes.")
+        raise LabError(_("Its spans do not say which of them are a model's calls. Export them with their attributes."))
     has_calls = any(each.calls for node in models for each in node.span.reply)
     agents = Agents(spans, left_out)
     messages = agents.messages()
@@ -265,7 +266,7 @@ def _conversation(nodes: list[_Placed], left_out: Counter[str]) -> DraftRun:
         messages if has_calls else _as_written(messages), _question(messages, outer), list(agents.tools.values())
     )
     if not draft.steps:
-        raise LabError("It holds no reply and no tool call.")
+        raise LabError(_("It holds no reply and no tool call."))
     if messages[-1].name == SIDE_CALL:
         draft.answer = answer or agents.main.entries[-1].message.text or None
     elif not draft.final_answer or any(each.role == "assistant" and each.text == answer for each in messages[:-1]):
@@ -278,15 +279,19 @@ def read_trace(format_name: str, trace_id: str, given: list[Span], left_out: Cou
     spans = _in_order(given)
     ids = {span.id for span in spans}
     missing = len({span.parent for span in spans} - ids - {""})
-    left_out["Parent spans that are not in the file"] += missing
-    left_out["Spans of retrievers"] += sum(span.kind == "retriever" for span in spans)
-    left_out["Spans that are of no model, tool or agent"] += sum(span.kind == "" and span.id != WHOLE for span in spans)
+    left_out[N_("Parent spans that are not in the file")] += missing
+    left_out[N_("Spans of retrievers")] += sum(span.kind == "retriever" for span in spans)
+    left_out[N_("Spans that are of no model, tool or agent")] += sum(
+        span.kind == "" and span.id != WHOLE for span in spans
+    )
     try:
         if "" in ids:
-            raise LabError("One of its spans has no id.")
+            raise LabError(_("One of its spans has no id."))
         draft = _conversation(_nodes(spans), left_out)
     except LabError as error:
-        raise LabError(f"{format_name} trace {one_line(trace_id, 40)}: {error}") from error
+        raise LabError(
+            _("{tracer} trace {trace}: {our_cause}", tracer=format_name, trace=one_line(trace_id, 40), our_cause=error)
+        ) from error
     draft.metadata |= {"missing_parent_spans": missing} if missing else {}
     draft.source_id = one_line(trace_id, 200)
     draft.left_out += left_out

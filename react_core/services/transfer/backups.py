@@ -1,5 +1,7 @@
 """A backup is one zip file: the database, and the files in the home folder that cannot be fetched again."""
 
+# not translated: the whole file. Only the command line does this.
+
 import re
 import shutil
 import tempfile

@@ -3,6 +3,7 @@
 from functools import partial
 from pathlib import Path
 
+from react_core.common.language import N_, _
 from react_core.common.progress import Watcher
 from react_core.files import packs
 from react_core.models.base import Request
@@ -27,7 +28,7 @@ def _as_in(pack: packs.Pack, run: Run) -> Run:
 
 def fetch_pack(lab: Lab, watcher: Watcher, name: str) -> list[ImportReport]:
     """A pack of runs also becomes a batch of the same name, with a report for each of its files."""
-    lab.require_owner("download a pack")
+    lab.require_owner(N_("download a pack"))
     pack = packs.pack_named(name)
     for each in (*pack.needs, name):
         packs.fetch(each, watcher)
@@ -37,7 +38,13 @@ def fetch_pack(lab: Lab, watcher: Watcher, name: str) -> list[ImportReport]:
     if pack.labels:
         report = reports[-1]
         report.found.labels, report.labels_added = add_pack_labels(lab, pack, pack.labels, report.batches[0])
-        report.notes.append(f"The labels are by {pack.labels.annotator}, in the study {pack.labels.study}.")
+        report.notes.append(
+            _(
+                "The labels are by {annotator}, in the study {study}.",
+                annotator=pack.labels.annotator,
+                study=pack.labels.study,
+            )
+        )
     return reports
 
 
@@ -46,6 +53,7 @@ def _read_examples(name: str, watcher: Watcher) -> None:
     model = LocalModel(ModelSpec(backend="local", name=name))
     for style in ("react", "cot", "standard", "act"):
         prompt = built_in_prompt("qa", style)
+        # not translated
         model.complete(
             Request(instruction=prompt.instruction, examples=prompt.examples, question="Question", max_tokens=1),
             watcher,
@@ -54,7 +62,7 @@ def _read_examples(name: str, watcher: Watcher) -> None:
 
 def fetch_model(lab: Lab, watcher: Watcher, name: str) -> Path:
     """The edits and turns that waited for it then go on, in whichever process serves the app."""
-    lab.require_owner("download a model")
+    lab.require_owner(N_("download a model"))
     folder = prepare(name, watcher)
     for job in failed_jobs(lab.db, ModelMissing.__name__):
         run = find_run(lab.db, job.payload["run_id"]) if job.handler == "run" else None
@@ -71,5 +79,6 @@ def download_key(name: str) -> str:
 
 def start_download(lab: Lab, name: str) -> None:
     """`name` is a pack or a local model."""
-    lab.require_owner("start a download")
+    lab.require_owner(N_("start a download"))
+    # not translated
     submit(lab, download_key(name), "pack download" if name in packs.packs() else "model download", name=name)

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from pydantic import Field
 
+from react_core.common.language import N_
 from react_core.diagnosis.effects import BatchEffects
 from react_core.diagnosis.records import Diagnosis
 from react_core.records.filters import RunFilter
@@ -45,7 +46,7 @@ def own_modes() -> dict[str, Mode]:
 
 def shared_records(lab: Lab, batches: Sequence[str]) -> Records:
     """For these batches, or for all. A study travels only with all of its batches, since a part of it would mislead."""
-    lab.require_owner("export studies")
+    lab.require_owner(N_("export studies"))
     studies = [each for each in STUDIES.all(lab.db).values() if not batches or set(each.batches) <= set(batches)]
     models = count_by(lab.db, RunFilter(batch=batches), "model")
     return Records(

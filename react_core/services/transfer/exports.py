@@ -8,6 +8,7 @@ from dataclasses import replace
 from react_core.analysis.settling import settle
 from react_core.common.chunks import chunks
 from react_core.common.errors import LabError, one_line
+from react_core.common.language import N_, _
 from react_core.common.storable import as_json
 from react_core.exporters.native import ExportedRun, export_line
 from react_core.records.filters import RunFilter, RunRow
@@ -29,8 +30,12 @@ def in_batch(lab: Lab, name: str) -> RunFilter:
     """Raises LabError for a batch that does not exist."""
     seed_batch(lab.db, name := " ".join(name.split()))
     if name not in (names := batch_names(lab.db)):
-        cure = f"Choose from: {one_line(', '.join(names), 200)}." if names else "Make one with `react-lab run`."
-        raise LabError(f"There is no batch {one_line(name, 80)!r}. {cure}")
+        cure = (
+            _("Choose from: {names}.", names=one_line(", ".join(names), 200))
+            if names
+            else _("Make one with `react-lab run`.")
+        )
+        raise LabError(_("There is no batch {name!r}. {our_cure}", name=one_line(name, 80), our_cure=cure))
     return RunFilter(batch=[name])
 
 
@@ -47,12 +52,12 @@ def run_lines(
     A study comes with its whole batches, whose scores its report gives. With neither named: all runs, except the
     shipped recordings that nobody has worked on and that are not in `also`. `where` holds KEY=VALUE.
     """
-    lab.require_owner("export runs")
+    lab.require_owner(N_("export runs"))
     if study is None:
         only = RunFilter() if batch is None else in_batch(lab, batch)
         return _lines(lab, replace(only, metadata=conditions_in(lab, only, where)), "", also)
     if batch is not None or where:
-        raise LabError("A study has its own batches. Name a study, or a batch and filters, not both.")
+        raise LabError(_("A study has its own batches. Name a study, or a batch and filters, not both."))
     chosen = study_named(lab, " ".join(study.split()))
     return _lines(lab, RunFilter(batch=chosen.batches), chosen.name, also)
 

@@ -8,6 +8,7 @@ from itertools import chain
 
 from react_core.common.chunks import chunks
 from react_core.common.errors import LabError
+from react_core.common.language import N_, _
 from react_core.datasets.catalog import BUILT_IN, datasets, open_dataset
 from react_core.exporters.finetune import chats_of, completions_of, is_valid
 from react_core.records.filters import RunFilter, RunRow
@@ -66,6 +67,7 @@ def _chosen(lab: Lab, options: FinetuneOptions, batch: RunFilter, summary: Expor
 
     def wanted(row: RunRow) -> bool:
         unsound = label_set.mode(row.label or "").paper == "false_positive" and not options.false_positives
+        # not translated
         summary.left_out["false positives"] += unsound
         return not unsound
 
@@ -77,6 +79,7 @@ def _lines(runs: Iterator[Run], options: FinetuneOptions, summary: ExportSummary
     seen: set[str] = set()
     for run in runs:
         if run.question.text.startswith(NO_QUESTION) or not (chats := chats_of(run)):
+            # not translated
             summary.left_out["runs with no question or no answer"] += 1
             continue
         part, before = part_of(run.question, options.held_out), len(seen)
@@ -89,19 +92,22 @@ def _lines(runs: Iterator[Run], options: FinetuneOptions, summary: ExportSummary
             summary.lines[part] += 1
             yield part, line
         if len(seen) > before:
+            # not translated
             summary.left_out["turns with an invalid action"] += sum(not is_valid(step) for step in run.steps)
         if part == "train":
             summary.questions[run.question.key] = run.question.dataset, run.question.task
     if not summary.lines["train"]:
-        cure = "Hold out a smaller share." if summary.lines else "Make some with `react-lab run`, or name a batch."
-        raise LabError(f"There is no right run to train on. {cure}")
+        cure = (
+            _("Hold out a smaller share.") if summary.lines else _("Make some with `react-lab run`, or name a batch.")
+        )
+        raise LabError(_("There is no right run to train on. {our_cure}", our_cure=cure))
 
 
 def finetune_lines(lab: Lab, options: FinetuneOptions, summary: ExportSummary) -> Iterator[tuple[str, str]]:
     """Each line, newline included, after the name of its part."""
-    lab.require_owner("export runs")
+    lab.require_owner(N_("export runs"))
     if not 0 <= options.held_out < 1:
-        raise LabError("The share that is held out must be at least 0 and below 1, such as 0.1.")
+        raise LabError(_("The share that is held out must be at least 0 and below 1, such as 0.1."))
     for style in options.styles:
         style_named(style)
     batch = RunFilter() if options.batch is None else in_batch(lab, options.batch)
@@ -123,6 +129,7 @@ def _evaluation_sets(summary: ExportSummary) -> Counter[str]:
     return +found
 
 
+# not translated
 def finetune_warnings(summary: ExportSummary, options: FinetuneOptions) -> list[str]:
     said = [
         f"{name} is an evaluation set, and {count:,} of the training questions come from it. "

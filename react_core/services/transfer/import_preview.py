@@ -14,6 +14,7 @@ from pathlib import Path
 from typing import IO, Generic, TypeVar
 
 from react_core.common.errors import LabError
+from react_core.common.language import N_, _, pgettext, reworded
 from react_core.common.progress import SILENT, Watcher
 from react_core.files.problems import Problem, Problems
 from react_core.files.text import encoding_of
@@ -38,18 +39,22 @@ class DiskList(Generic[T]):
 
     def __iter__(self) -> Iterator[T]:
         self._file.seek(0)
-        return (pickle.load(self._file) for _ in range(self.count))
+        return (pickle.load(self._file) for _unused in range(self.count))
+
+
+def fact(heading: str, value: str) -> str:
+    return pgettext("fact", "{heading}: {value}.", heading=heading, value=value)
 
 
 def _counted(item: tuple[str, int]) -> str:
-    what, count = item
-    return f"{what[:1].lower()}{what[1:]} ({count:,})"
+    what = reworded(item[0])
+    return pgettext("counted", "{what} ({n:,})", what=what[:1].lower() + what[1:], n=item[1])
 
 
 def _listed(heading: str, items: Iterable[str]) -> list[str]:
     listed = list(items)
-    more = [f"and {len(listed) - _MOST_KINDS:,} more"] if len(listed) > _MOST_KINDS else []
-    return [f"{heading}: {'; '.join(listed[:_MOST_KINDS] + more)}."] if listed else []
+    more = [_("and {n:,} more", n=len(listed) - _MOST_KINDS)] if len(listed) > _MOST_KINDS else []
+    return [fact(heading, _("; ").join(listed[:_MOST_KINDS] + more))] if listed else []
 
 
 @dataclass
@@ -81,7 +86,7 @@ class RunsPreview:
 
     @property
     def format(self) -> str:
-        return " and ".join(name for name, _ in self.formats.most_common())
+        return _(" and ").join(reworded(name) for name, _count in self.formats.most_common())
 
     @property
     def runs(self) -> int:
@@ -91,19 +96,27 @@ class RunsPreview:
     def notes(self) -> list[str]:
         """How the file was read, and what was left out on purpose, in sentences."""
         counts = {
-            "Forks that come with these runs": self.forks,
-            "Runs that are printed twice under one key, and count once": self.repeated,
-            "Runs of later trials, which repeat earlier ones and are left out": self.later_trials,
-            "Scores that are not on a scale of 0 to 1, and are left out": self.off_scale,
+            _("Forks that come with these runs"): self.forks,
+            _("Runs that are printed twice under one key, and count once"): self.repeated,
+            _("Runs of later trials, which repeat earlier ones and are left out"): self.later_trials,
+            _("Scores that are not on a scale of 0 to 1, and are left out"): self.off_scale,
         }
-        notes = [f"Read as {self.encoding}."] if self.encoding else []
+        notes = [_("Read as {encoding}.", encoding=self.encoding)] if self.encoding else []
         if self.verdicts:
-            notes += [f"Verdicts from the source, which stand: {self.verdicts:,}. Ours differs on {self.overruled:,}."]
+            notes += [
+                _(
+                    "Verdicts from the source, which stand: {verdicts:,}. Ours differs on {overruled:,}.",
+                    verdicts=self.verdicts,
+                    overruled=self.overruled,
+                )
+            ]
         fields = {what: count for what, count in self.left_out.items() if what.startswith(MESSAGE_FIELD)}
-        notes += _listed("Recognised", map(_counted, (+self.parts).items()))
-        notes += _listed("Left out", (_counted(each) for each in self.left_out.items() if each[0] not in fields))
-        notes += _listed("Fields of messages that are left out", (name.removeprefix(MESSAGE_FIELD) for name in fields))
-        return notes + [f"{what}: {count:,}." for what, count in counts.items() if count]
+        notes += _listed(_("Recognised"), map(_counted, (+self.parts).items()))
+        notes += _listed(_("Left out"), (_counted(each) for each in self.left_out.items() if each[0] not in fields))
+        notes += _listed(
+            _("Fields of messages that are left out"), (name.removeprefix(MESSAGE_FIELD) for name in fields)
+        )
+        return notes + [fact(what, f"{count:,}") for what, count in counts.items() if count]
 
     def count(self, found: ImportedRun) -> None:
         run = found.run
@@ -124,15 +137,15 @@ def _parts(run: Run) -> dict[str, int]:
         return {}
     calls = [call for step in steps for call in step.tool_calls]
     return {
-        "System prompts": bool(run.system) + sum(step.role == "system" for step in steps),
-        "Tool schemas": len(run.tools),
-        "User messages": (not run.question.details.get("apart")) + sum(step.role == "user" for step in steps),
-        "Replies": sum(step.role == "agent" and bool(step.message) for step in steps),
-        "Thoughts": sum(bool(step.thought) for step in steps),
-        "Tool calls": sum(bool(call.action) for call in calls),
-        "Results": sum(call.observation is not None for call in calls),
-        "Turns of sub-agents": sum(step.caller is not None for step in steps),
-        "Metadata fields": len(run.metadata),
+        N_("System prompts"): bool(run.system) + sum(step.role == "system" for step in steps),
+        N_("Tool schemas"): len(run.tools),
+        N_("User messages"): (not run.question.details.get("apart")) + sum(step.role == "user" for step in steps),
+        N_("Replies"): sum(step.role == "agent" and bool(step.message) for step in steps),
+        N_("Thoughts"): sum(bool(step.thought) for step in steps),
+        N_("Tool calls"): sum(bool(call.action) for call in calls),
+        N_("Results"): sum(call.observation is not None for call in calls),
+        N_("Turns of sub-agents"): sum(step.caller is not None for step in steps),
+        N_("Metadata fields"): len(run.metadata),
     }
 
 
@@ -198,16 +211,19 @@ def read_runs(
                 preview.problems.add(each)
                 continue
             if spool.count % 200 == 0:
-                watcher.on_note("Reading the file", share)
+                watcher.on_note(_("Reading the file"), share)
             summary.see(each)
             # Its dataset decides which scorer is ours.
             run = each.run if each.packed else amend(each.run)
             spool.add(each if each.packed else replace(each, run=run.but(question=with_known_facts(run.question))))
         if not spool.count:
-            cause = "It has no lines such as Thought, Action or Answer. Choose a log, an export or a list of messages."
+            cause = _(
+                "It has no lines such as Thought, Action or Answer. Choose a log, an export or a list of messages."
+            )
             # A fault that ends a document is the last problem, and the cause of those before it.
             ends = {each.reason: each for each in (*preview.problems.kept[-1:], *preview.problems.kept[:1])}
-            raise LabError(f"No run was found in {path.name}. {' '.join(map(str, reversed(ends.values()))) or cause}")
+            cause = " ".join(map(str, reversed(ends.values()))) or cause
+            raise LabError(_("No run was found in {file}. {our_cause}", file=path.name, our_cause=cause))
         preview.encoding = encoding_of(path)
         yield _kept(spool, summary, preview, all_trials)
 
@@ -216,6 +232,6 @@ def preview_runs(path: Path | str, watcher: Watcher = SILENT, *, all_trials: boo
     """Reads the whole file and stores nothing. Raises LabError when it holds no run."""
     preview = RunsPreview()
     with read_runs(Path(path), preview, watcher, all_trials) as runs:
-        for _ in runs:
+        for _unused in runs:
             watcher.check()
     return preview

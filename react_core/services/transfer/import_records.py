@@ -6,8 +6,8 @@ from dataclasses import dataclass, field, replace
 from itertools import chain, count
 from typing import TypeVar
 
-from react_core.common.counts import count_of
 from react_core.common.errors import LabError, one_line
+from react_core.common.language import N_, _, ngettext
 from react_core.diagnosis.records import Diagnosis, name_of
 from react_core.exporters.native import ExportedRun, checked
 from react_core.records.label_set import Mode, modes
@@ -34,15 +34,25 @@ def records_in(packed: ExportedRun) -> Records:
         records = Records.model_validate(packed.records)
     for drawn in records.studies:
         study = drawn.study
-        check_name(study.name, "A study")
+        check_name(study.name, N_("A study"))
         is_sound = all(0 <= each.sampled <= each.population for each in study.strata)
-        if not is_sound or not all(0 <= stratum < len(study.strata) for _, stratum in drawn.members):
-            raise LabError(f"The strata of the study {one_line(study.name, 80)!r} are wrong. Export it again.")
+        if not is_sound or not all(0 <= stratum < len(study.strata) for _unused, stratum in drawn.members):
+            raise LabError(
+                _("The strata of the study {name!r} are wrong. Export it again.", name=one_line(study.name, 80))
+            )
         if not study.is_sound:
-            raise LabError(f"The label set of the study {one_line(study.name, 80)!r} is wrong. Export it again.")
+            raise LabError(
+                _("The label set of the study {name!r} is wrong. Export it again.", name=one_line(study.name, 80))
+            )
     for name, price in records.prices.items():
         if not all(0 <= each <= DEAREST for each in (price.input, price.output, price.cached or 0)):
-            raise LabError(f"The price of {one_line(name, 80)} is not between $0 and ${DEAREST:,.0f}. Export it again.")
+            raise LabError(
+                _(
+                    "The price of {name} is not between $0 and ${most:,.0f}. Export it again.",
+                    name=one_line(name, 80),
+                    most=DEAREST,
+                )
+            )
     return records
 
 
@@ -99,10 +109,12 @@ class RecordImport:
             added += [] if is_here(each) else [each]
             if each.id != name:
                 self.labels[name] = each
-                self.notes.append(f"The file's label {name} is called {each.id} in this lab.")
+                self.notes.append(_("The file's label {name} is called {here} in this lab.", name=name, here=each.id))
         if added:
             define(added)
-            self.notes.append(f"Label definitions added to labels.toml: {', '.join(each.id for each in added)}.")
+            self.notes.append(
+                _("Label definitions added to labels.toml: {names}.", names=", ".join(each.id for each in added))
+            )
 
     def _is_here_as(self, name: str, drawn: DrawnStudy) -> bool:
         ours, theirs = STUDIES.get(self.lab.db, name), drawn.study
@@ -110,8 +122,8 @@ class RecordImport:
             return False
         if ours.whole_batch and ours.batches == theirs.batches:
             return True
-        held = {run_id for run_id, _ in members(self.lab.db, name)}
-        return held == {self._run(run_id) for run_id, _ in drawn.members}
+        held = {run_id for run_id, _unused in members(self.lab.db, name)}
+        return held == {self._run(run_id) for run_id, _unused in drawn.members}
 
     def _with_our_ids(self, study: Study) -> Study:
         def ours(mode: Mode) -> Mode:
@@ -129,10 +141,23 @@ class RecordImport:
         self.sets[theirs.name] = merge = SetMerge(ours, self._with_our_ids(theirs))
         merge.apply(self.lab, ours.name)
         if gained := merge.ours.revision - ours.revision:
-            self.notes.append(f"The label set of {ours.name!r} gained {count_of(gained, 'revision')}.")
+            self.notes.append(
+                ngettext(
+                    "The label set of {name!r} gained {n:,} revision.",
+                    "The label set of {name!r} gained {n:,} revisions.",
+                    gained,
+                    name=ours.name,
+                )
+            )
         if merge.left_out:
-            changes = count_of(merge.left_out, "change")
-            self.notes.append(f"Left out: {changes} to modes that {ours.name!r} no longer offers here.")
+            self.notes.append(
+                ngettext(
+                    "Left out: {n:,} change to modes that {name!r} no longer offers here.",
+                    "Left out: {n:,} changes to modes that {name!r} no longer offers here.",
+                    merge.left_out,
+                    name=ours.name,
+                )
+            )
 
     def _drawn(self) -> dict[str, DrawnStudy]:
         return {each.study.name: each for records in self.shared for each in records.studies}
@@ -155,7 +180,7 @@ class RecordImport:
         for name in theirs:
             self.studies[name] = each = fitted(name)
             if each != name:
-                self.notes.append(f"The file's study {name!r} is called {each!r} in this lab.")
+                self.notes.append(_("The file's study {name!r} is called {here!r} in this lab.", name=name, here=each))
             if ours := STUDIES.get(self.lab.db, each):
                 self._merge_set(ours, theirs[name].study)
 
@@ -185,15 +210,15 @@ class RecordImport:
             if ours.whole_batch and not dict(sample).keys() <= dict(members(db, name)).keys():
                 whole_batch_study(self.lab, ours.batches[0])
             return
-        stored_in = batches_of(db, [run_id for run_id, _ in sample])
+        stored_in = batches_of(db, [run_id for run_id, _unused in sample])
         if not sample or len(stored_in) < len(sample):
-            self.notes.append(f"The study {name!r} was left out, since the file lacks some of its runs.")
+            self.notes.append(_("The study {name!r} was left out, since the file lacks some of its runs.", name=name))
             return
         batches = sorted(set(filter(None, stored_in.values())))
         moved = {} if set(batches) <= set(drawn.study.batches) else {"batches": tuple(batches)}
         if put_study(db, self._with_our_ids(drawn.study).but(name=name, **moved), sample, self.lab.user):
             settle_study(db, name)
-            self.notes.append(f"Study added: {name}.")
+            self.notes.append(_("Study added: {name}.", name=name))
 
     def end(self, batches: Mapping[str | None, str | None]) -> None:
         """Once the runs are stored. `batches` says what the file's batches are called here."""

@@ -10,6 +10,7 @@ from pathlib import Path
 
 from react_core.common.chunks import chunks
 from react_core.common.errors import LabError
+from react_core.common.language import N_, _
 from react_core.common.progress import SILENT, Watcher
 from react_core.exporters.native import ExportedRun
 from react_core.importers.base import ImportedRun
@@ -50,11 +51,11 @@ class ImportReport:
 
     @property
     def summary(self) -> str:
-        parts = [f"Added: {self.added:,}."]
-        parts += [f"Already there: {self.already_there:,}."] if self.already_there else []
-        parts += [f"Updated: {self.updated:,}."] if self.updated else []
-        parts += [f"Labels added: {self.labels_added:,}."] if self.found.labels else []
-        parts += [f"Batch: {', '.join(self.batches)}."] if self.batches else []
+        parts = [_("Added: {n:,}.", n=self.added)]
+        parts += [_("Already there: {n:,}.", n=self.already_there)] if self.already_there else []
+        parts += [_("Updated: {n:,}.", n=self.updated)] if self.updated else []
+        parts += [_("Labels added: {n:,}.", n=self.labels_added)] if self.found.labels else []
+        parts += [_("Batch: {names}.", names=", ".join(self.batches))] if self.batches else []
         return " ".join(parts + self.notes)
 
 
@@ -143,7 +144,7 @@ class _File:
         for each in (packed, *packed.forks):
             run = each.run
             stays_out = run.batch is None and run.branch is not None
-            batch = name if name and not stays_out else run.batch and check_name(run.batch, "A batch")
+            batch = name if name and not stays_out else run.batch and check_name(run.batch, N_("A batch"))
             self.batches[run.batch] = batch if run.batch else None
             if each.records and (records := records_in(each).but(diagnoses=())) != Records():
                 self.shared.append(records)
@@ -159,15 +160,15 @@ class _File:
         placed: dict[int, tuple[str, str]] = {}
         our_ids: dict[str, str] = {}
         for wanted, runs in self.logged.items():
-            entries = with_ids([entry for _, entry, _ in runs], (digest for *_, digest in runs))
-            places = {entry.id: place for entry, (place, *_) in zip(entries, runs, strict=True)}
+            entries = with_ids([entry for _unused, entry, _unused in runs], (digest for *_unused, digest in runs))
+            places = {entry.id: place for entry, (place, *_unused) in zip(entries, runs, strict=True)}
             if (batch := earlier_batch(lab.db, entries)) is None:
                 check_free(batch := wanted)
             ids = already_stored(lab.db, batch, entries, partial(self._run, places))
             placed |= {place: (ids.get(run_id, run_id), batch) for run_id, place in places.items()}
         for batch, theirs in self.exported.items():
             places = {entry.id: place for place, entry in theirs}
-            entries = list({entry.id: entry for _, entry in theirs}.values())
+            entries = list({entry.id: entry for _unused, entry in theirs}.values())
             our_ids |= already_stored(lab.db, batch, entries, partial(self._run, places))
         return placed, our_ids
 
@@ -185,13 +186,15 @@ def import_runs(
 
     `all_trials` makes a batch of each of Reflexion's trials. `amend` adds what is known from outside the file.
     """
-    lab.require_owner("import runs")
+    lab.require_owner(N_("import runs"))
     path, report = Path(path), ImportReport()
     chosen = default_batch_name(path.name) if name is None else check_batch_name(name)
 
     def check_free(batch: str) -> None:
         if BATCHES.get(lab.db, batch) is not None:
-            raise LabError(f"The batch {batch!r} was made by running a model. Give the import another name.")
+            raise LabError(
+                _("The batch {batch!r} was made by running a model. Give the import another name.", batch=batch)
+            )
 
     def add(file: _File, found: ImportedRun) -> None:
         if found.packed:
@@ -225,7 +228,7 @@ def import_runs(
         # In short transactions, so that other people's writes are not kept waiting.
         for some in chunks(renamed_items(file), _AT_ONCE):
             watcher.check()
-            watcher.on_note("Saving the runs", done / file.items.count)
+            watcher.on_note(_("Saving the runs"), done / file.items.count)
             _store_some(lab, some, records_import, report)
             if not done:
                 report.found.first = [item.packed.run for item in some if item.is_line][: len(report.found.first)]

@@ -6,6 +6,7 @@ from operator import itemgetter
 
 from react_core.common.chunks import chunks
 from react_core.common.errors import LabError
+from react_core.common.language import N_, _
 from react_core.exporters.inspect_log import Json, log_header, to_sample
 from react_core.records.filters import RunFilter
 from react_core.services.lab import Lab
@@ -42,25 +43,27 @@ def _samples(lab: Lab, only: RunFilter, places: dict[str, tuple[str, int]]) -> I
 
 def inspect_log(lab: Lab, batch: str | None = None) -> tuple[Json, Iterator[Json]]:
     """The header and the samples. Inspect counts every sample in its accuracy, so open and edited runs stay out."""
-    lab.require_owner("export runs")
+    lab.require_owner(N_("export runs"))
     batches = () if batch is None else in_batch(lab, batch).batch
     only = RunFilter(
         batch=batches, outcome=("right", "wrong", "unscored"), touched=False, idle_recordings=bool(batches)
     )
     counts = count_by(lab.db, only, "model", "outcome")
     if not counts:
-        raise LabError("There are no ended, unedited runs to export. Make some with `react-lab run`, or import them.")
+        raise LabError(
+            _("There are no ended, unedited runs to export. Make some with `react-lab run`, or import them.")
+        )
     outcomes: Counter[str] = Counter()
-    for (_, outcome), count in counts.items():
+    for (_unused, outcome), count in counts.items():
         outcomes[outcome] += count
-    models = sorted({model for model, _ in counts})
+    models = sorted({model for model, _unused in counts})
     places = _places(lab, only)
     header = log_header(
         batch or "react-lab",
         models,
         runs=outcomes.total(),
-        samples=len({sample for sample, _ in places.values()}),
-        epochs=max((epoch for _, epoch in places.values()), default=1),
+        samples=len({sample for sample, _unused in places.values()}),
+        epochs=max((epoch for _unused, epoch in places.values()), default=1),
         right=outcomes["right"],
         wrong=outcomes["wrong"],
     )

@@ -3,8 +3,8 @@
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from react_core.common.counts import count_of
 from react_core.common.errors import LabError, one_line
+from react_core.common.language import N_, _, ngettext
 from react_core.exporters import label_rows
 from react_core.files.columns import folded, names_of
 from react_core.files.problems import Problem, Problems
@@ -37,18 +37,25 @@ class JudgeFound:
     @property
     def summary(self) -> str:
         silent = sum(each.label is None for each in self.made.values())
-        parts = [f"Suggestions by the judge {self.name}, for {count_of(len(self.made), 'run')}."]
-        parts += [f"Abstentions among them: {silent:,}."] * bool(silent)
-        parts += [f"Replacing what it said before: {self.replacing:,}."] * bool(self.replacing)
-        return " ".join([*parts, "They never count as people's labels."])
+        parts = [
+            ngettext(
+                "Suggestions by the judge {name}, for {n:,} run.",
+                "Suggestions by the judge {name}, for {n:,} runs.",
+                len(self.made),
+                name=self.name,
+            )
+        ]
+        parts += [_("Abstentions among them: {n:,}.", n=silent)] * bool(silent)
+        parts += [_("Replacing what it said before: {n:,}.", n=self.replacing)] * bool(self.replacing)
+        return " ".join([*parts, _("They never count as people's labels.")])
 
 
 def preview_judge(lab: Lab, path: Path, name: str, *, study: str | None = None) -> JudgeFound:
     """With a study named, the labels have to be of its set. Raises LabError when no row can be used."""
-    lab.require_owner("import labels")
-    found = JudgeFound(check_name(name, "A judge"))
+    lab.require_owner(N_("import labels"))
+    found = JudgeFound(check_name(name, N_("A judge")))
     if "#" in found.name:
-        raise LabError("A judge's name cannot hold a #. Choose another.")
+        raise LabError(_("A judge's name cannot hold a #. Choose another."))
     sets = [study_named(lab, " ".join(study.split()))] if study else [*studies(lab).values(), default_set()]
     known = [mode for each in sets for mode in each.known.values()]
     ids = {folded(getattr(mode, part)): mode.id for part in ("title", "id") for mode in known}
@@ -58,14 +65,17 @@ def preview_judge(lab: Lab, path: Path, name: str, *, study: str | None = None) 
         run, typed, step = find_run_row(lab, fields["run_id"]), fields["label"] or "", fields.get("step")
         label = None if folded(typed) in _ABSTENTIONS else ids.get(folded(typed), "")
         if label == "":
-            cure = f"Add it to a study, or choose from: {one_line(', '.join(dict.fromkeys(ids.values())), 300)}."
-            raise LabError(f"There is no label {one_line(typed, 40)!r}. {cure}")
+            cure = _(
+                "Add it to a study, or choose from: {names}.",
+                names=one_line(", ".join(dict.fromkeys(ids.values())), 300),
+            )
+            raise LabError(_("There is no label {name!r}. {our_cure}", name=one_line(typed, 40), our_cure=cure))
         if run.outcome == "open":
-            raise LabError("This run has not ended. Run it to the end first.")
+            raise LabError(_("This run has not ended. Run it to the end first."))
         if step is not None and step > run.turns:
-            raise LabError(f"This run has no turn {step}. Choose one from 1 to {run.turns}.")
+            raise LabError(_("This run has no turn {step}. Choose one from 1 to {turns}.", step=step, turns=run.turns))
         if run.id in found.made and found.made[run.id].label != label:
-            raise LabError("An earlier line gives this run another label. Keep one of them.")
+            raise LabError(_("An earlier line gives this run another label. Keep one of them."))
         evidence = one_line(fields.get("note", ""), 2000)
         return Suggestion(
             run_id=run.id, source=f"judge:{found.name}", label=label, step=step or None, evidence=evidence
@@ -81,8 +91,8 @@ def preview_judge(lab: Lab, path: Path, name: str, *, study: str | None = None) 
         except LabError as error:
             found.problems.add(Problem(row.line, str(error)))
     if not any(each.label for each in found.made.values()):
-        cause = found.problems.kept[0] if found.problems else "Fill in its label column."
-        raise LabError(f"No label in {path.name} can be used. {cause}")
+        cause = found.problems.kept[0] if found.problems else _("Fill in its label column.")
+        raise LabError(_("No label in {file} can be used. {our_cause}", file=path.name, our_cause=cause))
     stored = (each for some in suggestions_for(lab.db, list(found.made)).values() for each in some)
     found.replacing = sum(each.source == f"judge:{found.name}" and each != found.made[each.run_id] for each in stored)
     return found

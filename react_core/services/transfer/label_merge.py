@@ -8,6 +8,7 @@ from itertools import pairwise
 from typing import Any
 
 from react_core.common.errors import LabError, one_line
+from react_core.common.language import N_, _
 from react_core.common.names import person_key
 from react_core.exporters import label_rows
 from react_core.exporters.label_rows import ExportedRevision, cells_of, digest
@@ -30,12 +31,12 @@ from react_core.store.studies import STUDIES, studies_holding, study_called
 from react_core.trace import stable_id
 
 _OUTCOMES = {
-    "new": "New",
-    "revised": "Replacing the same person's label",
-    "same": "Already there",
-    "outranked": "Older than the label that stands here",
-    "conflict": "Changed both here and in the sheet",
-    "blank": "With no label",
+    "new": N_("New: {n:,}."),
+    "revised": N_("Replacing the same person's label: {n:,}."),
+    "same": N_("Already there: {n:,}."),
+    "outranked": N_("Older than the label that stands here: {n:,}."),
+    "conflict": N_("Changed both here and in the sheet: {n:,}."),
+    "blank": N_("With no label: {n:,}."),
 }
 
 Cell = tuple[int, str]
@@ -53,7 +54,14 @@ class Conflict:
 
     def __str__(self) -> str:
         line, column = self.cell
-        return f"Line {line}: {self.annotator}'s {column} is {self.here!r} here, and {self.in_sheet!r} in the sheet."
+        return _(
+            "Line {line}: {annotator}'s {column} is {here!r} here, and {in_sheet!r} in the sheet.",
+            line=line,
+            annotator=self.annotator,
+            column=column,
+            here=self.here,
+            in_sheet=self.in_sheet,
+        )
 
 
 @dataclass
@@ -77,32 +85,42 @@ class LabelsFound:
 
     @property
     def new_modes_in_words(self) -> str:
+        listed = {study: _listed({mode.shown_title for mode in modes}) for study, modes in self.new_modes.items()}
         return " ".join(
-            f"New in {f'the study {study}' if study else 'labels.toml'}: {_listed({mode.title for mode in modes})}."
-            for study, modes in self.new_modes.items()
+            _("New in the study {study}: {titles}.", study=study, titles=titles)
+            if study
+            else _("New in labels.toml: {titles}.", titles=titles)
+            for study, titles in listed.items()
         )
 
     @property
     def summary(self) -> str:
         parts = [
-            f"{words}: {self.outcomes[merge_row]:,}."
-            for merge_row, words in _OUTCOMES.items()
-            if self.outcomes[merge_row]
+            _(words, n=self.outcomes[merge_row]) for merge_row, words in _OUTCOMES.items() if self.outcomes[merge_row]
         ]
         if self.annotators:
-            parts.append(f"Annotators: {_listed(self.annotators)}.")
-        parts += [f"Put in the study {name}: {count:,}." for name, count in sorted(self.placed.items())]
+            parts.append(_("Annotators: {names}.", names=_listed(self.annotators)))
+        parts += [
+            _("Put in the study {name}: {n:,}.", name=name, n=count) for name, count in sorted(self.placed.items())
+        ]
         parts += [self.new_modes_in_words] * bool(self.new_modes)
         if self.outside:
-            parts.append(f"Some labels are in no study, though their runs are in: {_listed(self.outside)}.")
+            parts.append(
+                _("Some labels are in no study, though their runs are in: {names}.", names=_listed(self.outside))
+            )
         if self.unknown_studies:
             names = _listed(self.unknown_studies)
-            parts.append(f"These studies are not here: {names}. Make each with the same name, batches, size and seed.")
-        return " ".join(parts + [f"Read as {self.encoding}."] * bool(self.encoding))
+            parts.append(
+                _(
+                    "These studies are not here: {names}. Make each with the same name, batches, size and seed.",
+                    names=names,
+                )
+            )
+        return " ".join(parts + [_("Read as {encoding}.", encoding=self.encoding)] * bool(self.encoding))
 
 
 def _listed(names: set[str] | Counter[str]) -> str:
-    return one_line(", ".join(sorted(names)), 200)
+    return one_line(_(", ").join(sorted(names)), 200)
 
 
 def _slot(label: Label) -> tuple[str, str, str, bool]:
@@ -137,9 +155,13 @@ def find_run_row(lab: Lab, typed: str, revision: ExportedRevision | None = None)
     if ours := transfer.known_as(lab.db, [typed]).get(typed):
         return find_run_row(lab, ours)
     if not typed:
-        raise LabError("The run_id is empty.")
-    cure = "If the spreadsheet made a number of it, format the column as text." if is_number else ""
-    raise LabError(f"There is no run {one_line(typed, 40)!r} here. {cure or 'Import the runs first.'}")
+        raise LabError(_("The run_id is empty."))
+    cure = (
+        _("If the spreadsheet made a number of it, format the column as text.")
+        if is_number
+        else _("Import the runs first.")
+    )
+    raise LabError(_("There is no run {name!r} here. {our_cure}", name=one_line(typed, 40), our_cure=cure))
 
 
 @dataclass
@@ -166,7 +188,7 @@ class Merge:
         holding = studies_holding(self.lab.db, label.run_id)
         if self.study is not None:
             if self.study and self.study not in holding:
-                raise LabError(f"This run is not in the study {one_line(self.study, 80)!r}.")
+                raise LabError(_("This run is not in the study {study!r}.", study=one_line(self.study, 80)))
             return self.study
         theirs = {each.study for each in history if _slot(each.but(study="")) == _slot(label)} - {""}
         offering = {name for name in holding if not label.label or self.modes.find(name, label.label)}
@@ -175,7 +197,10 @@ class Merge:
             offering = holding
         if len(fitting := theirs or offering) > 1:
             raise LabError(
-                f"This run is in several studies: {_listed(fitting)}. Choose one, on the page or by --study."
+                _(
+                    "This run is in several studies: {names}. Choose one, on the page or by --study.",
+                    names=_listed(fitting),
+                )
             )
         return next(iter(fitting), "")
 
@@ -209,7 +234,9 @@ class Merge:
     def _said_once(self, label: Label, line: int) -> None:
         earlier, said = self._typed.setdefault(_slot(label), (line, cells_of(label)))
         if said != cells_of(label):
-            raise LabError(f"Line {earlier} gives this annotator another label for this run. Keep one of them.")
+            raise LabError(
+                _("Line {earlier} gives this annotator another label for this run. Keep one of them.", earlier=earlier)
+            )
 
     def _typed_in(self, label: Label, standing: Label | None) -> Label:
         if standing and standing.label == self.modes.read(label).label:
@@ -236,7 +263,7 @@ class Merge:
         run = find_run_row(self.lab, fields["run_id"], revision)
         given = self._given(run.id)
         history = [self.modes.read(each) for each in given]
-        name = check_name(fields.get("annotator") or self.annotator, "An annotator")
+        name = check_name(fields.get("annotator") or self.annotator, N_("An annotator"))
         with checked():
             label = Label.model_validate(fields | {"run_id": run.id, "annotator": name})
         if label.study and label.study not in self._studies and (renamed := study_called(self.lab.db, label.study)):

@@ -10,6 +10,7 @@ from typing import Any, Literal
 from react_core.analysis.settling import settle
 from react_core.common.chunks import chunks
 from react_core.common.errors import LabError
+from react_core.common.language import N_, _
 from react_core.exporters import label_rows
 from react_core.files.problems import Problem
 from react_core.files.sheets import read_rows
@@ -27,14 +28,14 @@ from react_core.services.transfer.label_merge import Cell, LabelsFound, Merge
 from react_core.store.labels import add_labels, labels_of
 from react_core.store.listing import each_run
 
-HOW_TO_ADD = "Labels that are new here can be added, on the Import page or by --add-labels."
+HOW_TO_ADD = N_("Labels that are new here can be added, on the Import page or by --add-labels.")
 
 
 def label_lines(
     lab: Lab, batch: str | None = None, form: Literal["csv", "jsonl"] = "csv", *, study: str | None = None
 ) -> Iterator[str]:
     """The revisions that stand. Skips and labels taken back are among them, so that those merge too."""
-    lab.require_owner("export labels")
+    lab.require_owner(N_("export labels"))
     records = _records(lab, scope_named(lab, [] if batch is None else [batch], study))
     if form == "jsonl":
         return (json.dumps(record) + "\n" for record in records)
@@ -82,9 +83,11 @@ def preview_labels(
     `taking` names the conflicts in which the sheet's value wins; True is all of them. With `adding`, a label
     that a study lacks is a new mode of it.
     """
-    lab.require_owner("import labels")
+    lab.require_owner(N_("import labels"))
     study = study and study_named(lab, " ".join(study.split())).name
-    merge = Merge(lab, check_name(lab.user if annotator is None else annotator, "An annotator"), study, taking, adding)
+    merge = Merge(
+        lab, check_name(lab.user if annotator is None else annotator, N_("An annotator")), study, taking, adding
+    )
     found = merge.found
     rows, found.encoding = read_rows(path, label_rows.COLUMNS), encoding_of(path)
     for row in rows:
@@ -101,9 +104,9 @@ def preview_labels(
             found.new_modes[owner] = wanted
     found.has_unknown_modes = merge.modes.met_unknown
     if not found.annotators:
-        cause = found.problems.kept[0] if found.problems else "Fill in its label column."
-        cause = f"{cause} {HOW_TO_ADD}" if found.has_unknown_modes and not adding else cause
-        raise LabError(f"No label in {path.name} can be used. {cause}")
+        cause = found.problems.kept[0] if found.problems else _("Fill in its label column.")
+        cause = f"{cause} {_(HOW_TO_ADD)}" if found.has_unknown_modes and not adding else cause
+        raise LabError(_("No label in {file} can be used. {our_cause}", file=path.name, our_cause=cause))
     return found
 
 

@@ -1,5 +1,7 @@
 """Carries packs and prepared models to computers with no network, in a folder that is laid out like a home folder."""
 
+# not translated: the whole file. Only the command line does this.
+
 import hashlib
 import shutil
 from collections.abc import Iterator, Sequence

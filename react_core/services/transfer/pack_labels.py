@@ -3,6 +3,7 @@
 import json
 from typing import Any
 
+from react_core.common.language import N_
 from react_core.common.paths import DATA
 from react_core.files.packs import Pack, PackLabels, pack_file
 from react_core.records.filters import RunFilter
@@ -22,6 +23,7 @@ def _turns(run: Run) -> list[int]:
     return [0, 0, *(turn for turn, step in enumerate(run.steps, 1) for _ in range(1 + len(step.tool_calls)))]
 
 
+# not translated
 def _label(run: Run, marked: dict[str, Any], labels: PackLabels, ids: dict[str, str]) -> Label:
     """The root cause is the label, and the other faults are secondary. The note has the authors' reasons."""
     turns, faults, cause = _turns(run), marked["failures"], marked["root_cause"]
@@ -46,7 +48,7 @@ def _label(run: Run, marked: dict[str, Any], labels: PackLabels, ids: dict[str, 
 
 def add_pack_labels(lab: Lab, pack: Pack, labels: PackLabels, batch: str) -> tuple[int, int]:
     """Returns how many labels the pack has, and how many of them were new."""
-    lab.require_owner("add a pack's labels")
+    lab.require_owner(N_("add a pack's labels"))
     label_set = read_modes(DATA / "pack_labels" / f"{pack.name}.toml")
     if renamed := study_called(lab.db, labels.study):
         labels = labels.but(study=renamed.name)

@@ -8,8 +8,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from react_core.common.counts import count_of
 from react_core.common.errors import LabError, one_line
+from react_core.common.language import N_, _, ngettext
 from react_core.common.progress import SILENT, Watcher
 from react_core.datasets.catalog import BUILT_IN
 from react_core.datasets.dataset import About, dataset_file, read_dataset, write_dataset
@@ -54,18 +54,47 @@ class QuestionsFound:
     @property
     def summary(self) -> str:
         if self.passages:
-            return f"Documents: {self.articles:,}, in {count_of(self.passages, 'passage')}."
+            return ngettext(
+                "Documents: {documents:,}, in {n:,} passage.",
+                "Documents: {documents:,}, in {n:,} passages.",
+                self.passages,
+                documents=self.articles,
+            )
         task = task_named(self.task)
-        counts = f"{task.noun}s: {self.questions:,}"
-        if task.rewarded:
+        if task.rewarded:  # not translated: only the command line imports a folder
+            counts = f"{task.noun}s: {self.questions:,}"
             kinds = ", ".join(f"{kind} {count:,}" for kind, count in sorted(self.kinds.items()) if kind)
             return f"{counts} ({kinds})." if kinds else f"{counts}."
-        wiki = f"Articles for the offline wiki: {self.articles:,}." if self.articles else "Runs will use the live wiki."
-        untitled = f" Rows whose paragraphs are left out, for having no title: {self.untitled:,}." * bool(self.untitled)
-        column = f" Gold answers are from the column {one_line(self.gold_column, 40)!r}." * bool(self.gold_column)
-        encoding = f" Read as {self.encoding}." * bool(self.encoding)
-        parts = f"{self.with_gold:,} with a gold answer, {self.with_facts:,} with facts"
-        return f"{counts} ({parts}). {wiki}{untitled}{column}{encoding}"
+        if self.task == "claim":
+            parts = [
+                _(
+                    "Claims: {questions:,} ({with_gold:,} with a gold answer, {with_facts:,} with facts).",
+                    questions=self.questions,
+                    with_gold=self.with_gold,
+                    with_facts=self.with_facts,
+                )
+            ]
+        else:
+            parts = [
+                _(
+                    "Questions: {questions:,} ({with_gold:,} with a gold answer, {with_facts:,} with facts).",
+                    questions=self.questions,
+                    with_gold=self.with_gold,
+                    with_facts=self.with_facts,
+                )
+            ]
+        parts += [
+            _("Articles for the offline wiki: {n:,}.", n=self.articles)
+            if self.articles
+            else _("Runs will use the live wiki.")
+        ]
+        parts += [_("Rows whose paragraphs are left out, for having no title: {n:,}.", n=self.untitled)] * bool(
+            self.untitled
+        )
+        parts += [
+            _("Gold answers are from the column {gold_column!r}.", gold_column=one_line(self.gold_column, 40))
+        ] * bool(self.gold_column)
+        return " ".join(parts + [_("Read as {encoding}.", encoding=self.encoding)] * bool(self.encoding))
 
 
 @dataclass(frozen=True)
@@ -77,13 +106,17 @@ class QuestionsImported:
 
     @property
     def summary(self) -> str:
-        saved = "Already there" if self.already_there else "Saved"
-        if self.found.passages:
+        if self.found.passages:  # not translated: only the command line imports a folder
+            saved = "Already there" if self.already_there else "Saved"
             return f"{saved} as the wiki {self.name}. To search it, run with --wiki {self.name}."
-        attached = f" Stored runs that gained supporting facts: {self.runs_given_facts:,}." * bool(
-            self.runs_given_facts
-        )
-        return f"{saved} as the dataset {self.name}.{attached}"
+        parts = [
+            _("Already there as the dataset {name}.", name=self.name)
+            if self.already_there
+            else _("Saved as the dataset {name}.", name=self.name)
+        ]
+        if self.runs_given_facts:
+            parts.append(_("Stored runs that gained supporting facts: {n:,}.", n=self.runs_given_facts))
+        return " ".join(parts)
 
 
 def _content(question: Question) -> str:
@@ -92,6 +125,7 @@ def _content(question: Question) -> str:
     return question.model_dump_json(include=fields | {"aliases"} if question.aliases else fields)
 
 
+# not translated
 def _each_document(folder: Path, found: QuestionsFound, watcher: Watcher) -> Iterator[_Read]:
     files, found.task = files_in(folder), "qa"
     for article in read_documents(folder, files if any(map(is_document, files)) else [], found.problems):
@@ -103,6 +137,7 @@ def _each_document(folder: Path, found: QuestionsFound, watcher: Watcher) -> Ite
         yield None, [article]
 
 
+# not translated
 def _each_in_folder(folder: Path, found: QuestionsFound, watcher: Watcher) -> Iterator[_Read]:
     questions = read_folder(folder, found.problems, watcher)
     if not questions and not found.problems:
@@ -136,12 +171,12 @@ def _each(path: Path, found: QuestionsFound, watcher: Watcher) -> Iterator[_Read
             question, paragraphs = question_in(row)
             found.task = found.task or question.task
             if question.task != found.task:
-                raise LabError("Questions and claims cannot share a dataset. Put them in separate files.")
+                raise LabError(_("Questions and claims cannot share a dataset. Put them in separate files."))
         except LabError as error:
             found.problems.add(Problem(row.line, str(error)))
             continue
         if found.questions % 500 == 0:
-            watcher.on_note("Reading the file", row.share)
+            watcher.on_note(_("Reading the file"), row.share)
         new = {title: body for title, body in paragraphs.items() if title not in titles}
         titles.update(new)
         found.questions += 1
@@ -154,13 +189,19 @@ def _each(path: Path, found: QuestionsFound, watcher: Watcher) -> Iterator[_Read
         found.fingerprint = stable_id(found.fingerprint, _content(question), json.dumps(new))
         yield question, [Article(title, body) for title, body in new.items()]
     if not found.questions:
-        cause = found.problems.kept[0] if found.problems else "It has no row below its headings."
-        raise LabError(f"No question was found in {path.name}. {cause} Each needs a question or a claim.")
+        cause = found.problems.kept[0] if found.problems else _("It has no row below its headings.")
+        raise LabError(
+            _(
+                "No question was found in {file}. {our_cause} Each needs a question or a claim.",
+                file=path.name,
+                our_cause=cause,
+            )
+        )
 
 
 def preview_questions(path: Path, watcher: Watcher = SILENT) -> QuestionsFound:
     found = QuestionsFound()
-    for _ in _each(path, found, watcher):
+    for _unused in _each(path, found, watcher):
         pass
     return found
 
@@ -179,10 +220,10 @@ def _about(file: Path) -> About | None:
 
 def import_questions(lab: Lab, path: Path, name: str | None = None, watcher: Watcher = SILENT) -> QuestionsImported:
     """A dataset of the same name is replaced only while no run refers to its questions."""
-    lab.require_owner("import questions")
+    lab.require_owner(N_("import questions"))
     name = default_dataset_name(path.resolve().name if path.is_dir() else path.name) if name is None else name.strip()
     if name.casefold() in _RESERVED:
-        raise LabError(f"The name {name!r} belongs to a built-in dataset or wiki. Choose another.")
+        raise LabError(_("The name {name!r} belongs to a built-in dataset or wiki. Choose another.", name=name))
     file, found = dataset_file(name), QuestionsFound()
     with (
         tempfile.TemporaryFile("w+", encoding="utf-8") as asked,
@@ -195,21 +236,28 @@ def import_questions(lab: Lab, path: Path, name: str | None = None, watcher: Wat
         old = _about(file)
         already_there = old is not None and old.source == found.fingerprint
         if old and bool(old.size) != bool(found.questions):
-            raise LabError(f"The name {name!r} is taken by {'a dataset' if old.size else 'a wiki'}. Choose another.")
+            raise LabError(
+                _("The name {name!r} is taken by a dataset. Choose another.", name=name)
+                if old.size
+                else _("The name {name!r} is taken by a wiki. Choose another.", name=name)
+            )
         in_use = file.exists() and found.questions and count_runs(lab.db, RunFilter(dataset=[name], purpose=()))
         if in_use and not already_there:
-            raise LabError(f"The dataset {name!r} holds other questions, which stored runs use. Choose another name.")
+            raise LabError(
+                _("The dataset {name!r} holds other questions, which stored runs use. Choose another name.", name=name)
+            )
 
         def articles() -> Iterator[Article]:
             for done, line in enumerate(read):
                 watcher.check()
                 if done % 500 == 0:
-                    watcher.on_note("Indexing the articles", done / found.articles)
+                    watcher.on_note(_("Indexing the articles"), done / found.articles)
                 yield Article(**json.loads(line))
 
         asked.seek(0)
         read.seek(0)
         if not already_there:
             questions = map(Question.model_validate_json, asked)
+            # not translated
             write_dataset(name, found.task, f"From {path.name}", questions, articles(), source=found.fingerprint)
     return QuestionsImported(name, found, already_there, attach_facts(lab.db) if found.with_facts else 0)

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from itertools import takewhile
 
 from react_core.common.errors import LabError
+from react_core.common.language import _
 from react_core.exporters.label_rows import NOTHING, digest
 from react_core.files.columns import folded
 from react_core.records.label_set import Mode, added_modes, new_mode, same_title
@@ -54,7 +55,12 @@ class SheetModes:
             self.met_unknown = True
             return text
         if len((label_set := self.of(study)).modes) >= MOST_MODES:
-            raise LabError(f"With this label there would be over {MOST_MODES}. Check that the column is the right one.")
+            raise LabError(
+                _(
+                    "With this label there would be over {most}. Check that the column is the right one.",
+                    most=MOST_MODES,
+                )
+            )
         # A sheet does not say whether its label means a right or a wrong run.
         made = self.find("", text) or new_mode(text, "", "any", label_set.modes, label_set.known)
         self._sets[self.owner(study)] = label_set.but(modes=(*label_set.modes, made))

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Literal
 
 from react_core.common.errors import LabError
+from react_core.common.language import N_, _
 from react_core.common.paths import home, make_folder
 from react_core.common.progress import Watcher
 from react_core.services.jobs import submit
@@ -28,7 +29,7 @@ def _keep(file_name: str, content: bytes) -> Path:
 
 @contextmanager
 def on_disk(lab: Lab, file_name: str, content: bytes) -> Iterator[Path]:
-    lab.require_owner("upload a file")
+    lab.require_owner(N_("upload a file"))
     path = _keep(file_name, content)
     try:
         yield path
@@ -57,9 +58,9 @@ def import_upload(lab: Lab, watcher: Watcher, kind: Kind, place: str, name: str 
 def start_import(
     lab: Lab, kind: Kind, file_name: str, content: bytes, name: str | None, *, all_trials: bool = False
 ) -> None:
-    lab.require_owner(f"import {kind}")
+    lab.require_owner(N_("import runs") if kind == "runs" else N_("import questions"))
     path = _keep(file_name, content)
     place = f"{path.parent.name}/{path.name}"
     if not submit(lab, upload_key(kind), "import", kind=kind, place=place, name=name, all_trials=all_trials):
         shutil.rmtree(path.parent, ignore_errors=True)
-        raise LabError("Another import is under way. Wait for it to end.")
+        raise LabError(_("Another import is under way. Wait for it to end."))
