@@ -140,7 +140,9 @@ def _has_ended(block: Block) -> bool:
 
 
 def _read_block(block: Block) -> ImportedRun:
-    kind = _("LangChain output") if block.is_chain else _("printed log") if block.trial is None else _("Reflexion log")
+    kind = (
+        N_("LangChain output") if block.is_chain else N_("printed log") if block.trial is None else N_("Reflexion log")
+    )
     return drafted(kind, block.read())
 
 

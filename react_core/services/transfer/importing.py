@@ -160,8 +160,8 @@ class _File:
         placed: dict[int, tuple[str, str]] = {}
         our_ids: dict[str, str] = {}
         for wanted, runs in self.logged.items():
-            entries = with_ids([entry for _unused, entry, _unused in runs], (digest for *_unused, digest in runs))
-            places = {entry.id: place for entry, (place, *_unused) in zip(entries, runs, strict=True)}
+            entries = with_ids([entry for _place, entry, _digest in runs], (digest for *_rest, digest in runs))
+            places = {entry.id: place for entry, (place, *_rest) in zip(entries, runs, strict=True)}
             if (batch := earlier_batch(lab.db, entries)) is None:
                 check_free(batch := wanted)
             ids = already_stored(lab.db, batch, entries, partial(self._run, places))
