@@ -12,6 +12,7 @@ from openpyxl import Workbook
 from react_core.cli.main import _dispatch, app
 from react_core.records.filters import RunFilter
 from react_core.services.lab import open_lab
+from react_core.services.labels.studies import create_study
 from react_core.store.listing import list_runs
 from tests.stub_server import StubServer, prompt_of
 from tests.support import ROOT
@@ -150,6 +151,9 @@ def test_the_examples_work(name, reader):
     names, filled = {}, {r"--n \d+": "--n 2", "/media/usb": "usb", "BATCH": "mine"}
     if any(re.search("BATCH|RUN_ID|export labels", code) for _, code in examples(PAGES[name])):
         filled["RUN_ID"] = labelled_failure()
+    if any("--study Pilot" in code for _, code in examples(PAGES[name])):
+        create_study(open_lab(), "Pilot", ["mine"])
+        Path("theirs.csv").write_text(Path("first.csv").read_text())
     for kind, code in examples(PAGES[name]):
         if kind == "python":
             exec(compile(code, name, "exec"), names)

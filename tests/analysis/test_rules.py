@@ -66,4 +66,5 @@ def test_a_label_set_says_which_mode_a_sign_suggests():
 
 
 def test_each_sign_has_a_shipped_mode_of_its_own_so_that_a_stored_suggestion_tells_its_sign():
-    assert sorted(mode.signs for mode in shipped_modes().values() if mode.signs) == sorted(zip(get_args(Sign)))
+    signs = [*get_args(Sign), "faulty_reasoning"]  # Only a diagnosis finds the last.
+    assert sorted(mode.signs for mode in shipped_modes().values() if mode.signs) == sorted(zip(signs))
