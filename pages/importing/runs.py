@@ -7,9 +7,9 @@ import streamlit as st
 from pages.components.downloads import job_progress
 from pages.components.links import LABEL, LIBRARY
 from pages.components.session import literal, reported
+from pages.components.tally import tally
 from pages.components.trace.reader import show_trace
 from pages.importing.upload import Upload, import_button, pasted, previewed, show_outcome, show_problems, uploaded
-from pages.library.tally import tally
 from react_core.common.language import _, pgettext
 from react_core.files.packs import packs
 from react_core.importers.native import OWN_EXPORT

@@ -7,10 +7,10 @@ from pages.components.hidden_labels import asks_to_see
 from pages.components.links import IMPORT, LABEL, LIBRARY
 from pages.components.run_list import pager, run_list, swatch
 from pages.components.session import current_lab
+from pages.components.tally import tally
 from pages.library.dialogs import ask_for_study, ask_to_delete, ask_to_rename
 from pages.library.exports import export_menu
 from pages.library.filters import FILTERS, run_filter
-from pages.library.tally import tally
 from react_core.common.language import _, pgettext
 from react_core.records.filters import RunFilter, RunRow
 from react_core.services.labels.blindness import is_shared, note_seen

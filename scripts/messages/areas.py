@@ -36,7 +36,7 @@ AREAS = {
         *_below("react_core", "models/ styles/ tasks/ scoring/ loop forks trace services/"),
     ],
     "transfer": [
-        *_below("pages", "importing/ library/"),
+        *_below("pages", "importing/ library/ components/tally"),
         *_below("react_core", "importers/ services/transfer/"),
         "react_core/",
     ],
