@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from react_core.common.errors import LabError
+from react_core.common.language import NP_, _, pgettext
 from react_core.envs.logged import log_of, tools_for, typed_call
 from react_core.envs.toolbox.own_tools import offering_own_tools
 from react_core.loop import append, current_phase
@@ -14,6 +15,18 @@ from react_core.styles.prompts import built_in_prompt
 from react_core.styles.requests import schemas_of, turns_in
 from react_core.tasks.catalog import is_sparse
 from react_core.trace import Branch, Change, Edit, Run, Step, ToolCall, new_id, now
+
+_FIELD_TITLES = {
+    "thought": NP_("field", "thought"),
+    "action": NP_("field", "action"),
+    "observation": NP_("field", "observation"),
+    "message": NP_("field", "message"),
+    "system": NP_("field", "system"),
+}
+
+
+def _field_title(edit: Edit) -> str:
+    return pgettext("field", _FIELD_TITLES[edit.field])
 
 
 def editable_fields(run: Run, position: int) -> list[str]:
@@ -77,10 +90,12 @@ def _rewound(run: Run, kept: int, branch: Branch) -> Run:
 def _with_opening(run: Run, turn: int, edit: Edit) -> Run:
     """A new system prompt holds from `turn` on. A new question starts the run again."""
     if edit.field not in editable_fields(run, -1):
-        cure = "Edit one of its turns." if log_of(run) else "Start a new run, with another prompt or question."
-        raise LabError(f"This run has no opening {edit.field} to edit. {cure}")
+        cure = _("Edit one of its turns.") if log_of(run) else _("Start a new run, with another prompt or question.")
+        raise LabError(
+            _("This run has no opening {field} to edit. {our_cure}", field=_field_title(edit), our_cure=cure)
+        )
     if edit.field == "message" and not edit.text.strip():
-        raise LabError("The message is empty. Type one.")
+        raise LabError(_("The message is empty. Type one."))
     first = next((number for number, step in enumerate(run.steps, 1) if step.role == "agent"), len(run.steps) + 1)
     child = fork(run, max(turn, first))
     change = Change(field=edit.field, before=run.system if edit.field == "system" else run.question.text)
@@ -134,12 +149,16 @@ def fork(run: Run, turn: int, edit: Edit | None = None) -> Run:
         return _with_opening(run, turn, edit)
     last = len(run.steps) + (edit is None)
     if not 1 <= turn <= last:
-        raise LabError(f"This run has no turn {turn}. Choose one from 1 to {last}.")
+        raise LabError(_("This run has no turn {turn}. Choose one from 1 to {last}.", turn=turn, last=last))
     if edit is None and turn == last and run.status in ("finished", "refused") and not can_continue(run):
-        raise LabError("This run has ended. Continue it from an earlier turn.")
+        raise LabError(_("This run has ended. Continue it from an earlier turn."))
     if caller := run.steps[turn - 1].caller if turn <= len(run.steps) else None:
         raise LabError(
-            f"Turn {turn} is a sub-agent's. Edit the call that started it, or its result, in turn {caller.turn}."
+            _(
+                "Turn {turn} is a sub-agent's. Edit the call that started it, or its result, in turn {caller}.",
+                turn=turn,
+                caller=caller.turn,
+            )
         )
     branch = Branch(parent_id=run.id, root_id=run.root_id, turn=turn, field=edit.field if edit else None)
     child = _rewound(run, turn - 1, branch)
@@ -152,10 +171,10 @@ def fork(run: Run, turn: int, edit: Edit | None = None) -> Run:
         return child.but(pending=run.pending, **waiting) if turn == last else child
     step = run.steps[turn - 1]
     if edit.field not in editable_fields(run, turn - 1) or not 0 <= edit.call < max(len(step.tool_calls), 1):
-        raise LabError(f"Turn {turn} has no {edit.field} to edit.")
+        raise LabError(_("Turn {turn} has no {field} to edit.", turn=turn, field=_field_title(edit)))
     if edit.field == "message":
         if not edit.text.strip():
-            raise LabError("The message is empty. Type one.")
+            raise LabError(_("The message is empty. Type one."))
         changes = (
             *(each for each in step.changes if each.field != "message"),
             Change(field="message", before=step.message),
@@ -189,7 +208,7 @@ def fork(run: Run, turn: int, edit: Edit | None = None) -> Run:
 def _with_thought(run: Run, step: Step) -> Run:
     """A sparse thought is a whole turn, and leaves the environment as it was."""
     if not step.thought:
-        raise LabError("The thought is empty. Type one, or retake the turn.")
+        raise LabError(_("The thought is empty. Type one, or retake the turn."))
     return append(run, step.but(state=run.steps[-1].state if run.steps else None))
 
 
@@ -201,9 +220,11 @@ def _read(run: Run, phase: str, text: str) -> Reading:
 
 def _typed_action(run: Run, phase: str, text: str, old: ToolCall | None = None) -> ToolCall:
     if not text.strip():
-        raise LabError("The answer is empty. Type one." if phase in CLOSED_BOOK else "The action is empty. Type one.")
+        raise LabError(
+            _("The answer is empty. Type one.") if phase in CLOSED_BOOK else _("The action is empty. Type one.")
+        )
     if run.log and phase in CLOSED_BOOK and old and old.answer is not None:
-        return ToolCall.of("Finish", text.strip())
+        return ToolCall.of("Finish", text.strip())  # not translated
     if run.log or (phase == "react-tools" and ToolCall(action=text).name in schemas_of(run)):
         return typed_call(run.but(tools=tuple(schemas_of(run).values())) if not run.log else run, text, old)
     action = _read(run, phase, text).action
@@ -213,7 +234,7 @@ def _typed_action(run: Run, phase: str, text: str, old: ToolCall | None = None) 
 def _played(run: Run, thought: str, action: str) -> Step:
     """In a log's fork, whatever is not a call to one of its tools is said to the user."""
     step = Step(thought=thought, speaker=next_speaker(run, run.steps))
-    if ToolCall(action=action).name not in (*(tool.name for tool in run.tools), "Finish"):
+    if ToolCall(action=action).name not in (*(tool.name for tool in run.tools), "Finish"):  # not translated
         return step.but(message=action.strip())
     return with_call_rewritten(run, step.but(tool_calls=(typed_call(run, action),)), ToolCall(action=""))
 
@@ -221,12 +242,12 @@ def _played(run: Run, thought: str, action: str) -> Step:
 def play(run: Run, thought: str, action: str) -> Run:
     """A person takes the model's turn. The next `advance` carries the action out."""
     if run.done:
-        raise LabError("This run has ended. Start a new one, or continue it from an earlier turn.")
+        raise LabError(_("This run has ended. Start a new one, or continue it from an earlier turn."))
     if run.status == "needs_input":
-        raise LabError("This run waits for your reply. Type that first.")
+        raise LabError(_("This run waits for your reply. Type that first."))
     phase = current_phase(run)
     if phase == "cot-sc":
-        raise LabError("A vote needs a model to sample from. Choose another style to play yourself.")
+        raise LabError(_("A vote needs a model to sample from. Choose another style to play yourself."))
     changes = run.pending.changes if run.pending else ()
     if run.log and action.strip():
         return run.but(pending=_played(run, thought.strip(), action).but(phase=phase, typed=True, changes=changes))

@@ -5,6 +5,7 @@ from itertools import takewhile
 from typing import Any
 
 from react_core.common.errors import LabError, one_line
+from react_core.common.language import _
 from react_core.common.progress import SILENT, Watcher, watched_by
 from react_core.common.prompt_templates import say, table_of
 from react_core.common.remarks import remark
@@ -34,22 +35,34 @@ def check_setup(setup: Setup, task_name: str) -> None:
     style_named(setup.style)
     styles = task_named(task_name).styles
     if setup.style not in styles:
-        raise LabError(f"The style {setup.style} does not fit this dataset. Choose from: {', '.join(styles)}.")
+        raise LabError(
+            _(
+                "The style {style} does not fit this dataset. Choose from: {names}.",
+                style=setup.style,
+                names=", ".join(styles),
+            )
+        )
     if setup.max_steps is not None and not 1 <= setup.max_steps <= MOST_STEPS:
-        raise LabError(f"The number of turns must be between 1 and {MOST_STEPS}.")
+        raise LabError(_("The number of turns must be between 1 and {most_steps}.", most_steps=MOST_STEPS))
     if not 1 <= setup.samples <= MOST_SAMPLES:
-        raise LabError(f"The number of samples must be between 1 and {MOST_SAMPLES}.")
+        raise LabError(_("The number of samples must be between 1 and {most_samples}.", most_samples=MOST_SAMPLES))
     for name in setup.without:
         if name not in (tools := switchable_tools(task_name)):
-            cure = f"Choose from: {', '.join(tools)}." if tools else "This dataset's tools are always on."
-            raise LabError(f"There is no tool {one_line(name, 70)!r} to switch off. {cure}")
+            cure = (
+                _("Choose from: {names}.", names=", ".join(tools))
+                if tools
+                else _("This dataset's tools are always on.")
+            )
+            raise LabError(
+                _("There is no tool {name!r} to switch off. {our_cure}", name=one_line(name, 70), our_cure=cure)
+            )
 
 
 def start(question: Question, setup: Setup, prompts: Mapping[str, Prompt] | None = None) -> Run:
     """A run with no turns yet. `prompts`, by phase, take the place of the built-in ones."""
     check_setup(setup, question.task)
     if not question.text.strip():
-        raise LabError("The question is empty. Type one, or pick one from a dataset.")
+        raise LabError(_("The question is empty. Type one, or pick one from a dataset."))
     name = "default" if prompts else setup.prompt
     chosen = {
         phase: (prompts or {}).get(phase) or built_in_prompt(question.task, phase, name, question)
@@ -84,7 +97,7 @@ def advance(run: Run, model: Model, env: Environment, watcher: Watcher = SILENT)
     if run.done:
         return run
     if run.status == "needs_input":
-        raise LabError(f"The run waits for a person. Supply what it asks for: {one_line(run.asking)}")
+        raise LabError(_("The run waits for a person. Supply what it asks for: {asking}", asking=one_line(run.asking)))
     if run.setup.model.backend == "imported" and not (run.pending and run.pending.ready):
         run = run.but(setup=run.setup.but(model=model.spec))
     step, turn = run.pending, Turn(run, current_phase(run), model, watcher)
@@ -103,9 +116,9 @@ def waits_for_user(run: Run) -> bool:
 def supply(run: Run, text: str) -> Run:
     """A person types what the run waits for: the user's next message, or a result, whose turn `advance` completes."""
     if run.status != "needs_input":
-        raise LabError("This run is not waiting for input. Edit an observation to change what the model reads.")
+        raise LabError(_("This run is not waiting for input. Edit an observation to change what the model reads."))
     if not text.strip():
-        raise LabError("The reply is empty. Type what the model should read.")
+        raise LabError(_("The reply is empty. Type what the model should read."))
     if run.pending is None:
         return append(run, Step(phase=current_phase(run), role="user", message=text.strip(), typed=True))
     calls = list(run.pending.tool_calls)
@@ -122,7 +135,7 @@ def tried_again(run: Run) -> Run:
 def end(run: Run) -> Run:
     """The user has no more to say. The agent's last words are the answer."""
     if not waits_for_user(run):
-        raise LabError("This run does not wait for its user, who alone can end it. Take another turn.")
+        raise LabError(_("This run does not wait for its user, who alone can end it. Take another turn."))
     answer = next((step.message for step in reversed(run.main_steps) if step.role == "agent"), "")
     return run.but(status="finished" if answer else "no_answer", answer=stated_answer(answer) or None, asking=None)
 
@@ -167,7 +180,7 @@ def _conversing(run: Run, step: Step) -> Run:
         is_dialogue = sum(each.role == "user" and not each.caller for each in run.log) > (not run.first_message)
         waiting = run.but(status="needs_input", asking=step.message or step.format_error or "")
         return end(waiting) if run.question.golds and not is_dialogue else waiting
-    alone = sum(1 for _ in takewhile(lambda each: each.role != "user", reversed(run.main_steps)))
+    alone = sum(1 for _unused in takewhile(lambda each: each.role != "user", reversed(run.main_steps)))
     return run if alone < (run.setup.max_steps or max(UNATTENDED_TURNS, len(run.log) + 5)) else run.but(status="limit")
 
 

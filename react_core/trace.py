@@ -19,6 +19,7 @@ from pydantic import (
 )
 from pydantic_core import from_json
 
+from react_core.common.language import _
 from react_core.common.plain_values import plain_values
 from react_core.common.remarks import RemarkOrText
 from react_core.common.run_json import as_fields, as_line, version_problem
@@ -33,7 +34,7 @@ Mark = Literal["typed", "ungrounded", "function", "log"]
 Role = Literal["agent", "user", "system"]
 State = dict[str, Any]
 
-NO_QUESTION = "(Question not in the log"
+NO_QUESTION = "(Question not in the log"  # not translated
 """Opens the text that stands in for one."""
 
 _LOOSE_SPACE = re.compile(r"(?<=\W) | (?=\W)")
@@ -154,7 +155,7 @@ class Setup(Record):
     """Tools that are switched off."""
 
     @property
-    def variant(self) -> str:
+    def variant(self) -> str:  # not translated: it is stored, and `variant_title` shows it.
         """What sets these runs apart from plain ones of the same style and model."""
         parts = [self.prompt if self.prompt != "default" else "", f"{self.max_steps} turns" if self.max_steps else ""]
         parts += [f"no {tool}" for tool in self.without]
@@ -263,7 +264,7 @@ class ToolCall(Record):
 
     def _parts(self) -> tuple[str, str]:
         """The outer brackets count, whatever others the argument holds."""
-        name, _, rest = self.action.strip().partition("[")
+        name, _unused, rest = self.action.strip().partition("[")
         return (name, rest[:-1]) if name and rest.endswith("]") else ("", self.action)
 
     @property
@@ -466,7 +467,7 @@ class Run(Record):
         try:
             return as_fields(given)
         except (KeyError, TypeError) as error:
-            raise ValueError(f"The record is not whole ({error}). Export it again.") from error
+            raise ValueError(_("The record is not whole ({error}). Export it again.", error=error)) from error
 
     @model_serializer(mode="wrap", when_used="json")
     def _write(self, fields_of: SerializerFunctionWrapHandler, info: SerializationInfo) -> Any:

@@ -19,6 +19,7 @@ from pages.components.downloads import offer_pack
 from pages.components.session import literal
 from pages.components.tables import show_table
 from react_core.analysis.paired import CELLS
+from react_core.common.language import _, pgettext
 from react_core.records.filters import RunFilter
 from react_core.records.setups import Arm
 from react_core.services.lab import Lab
@@ -51,12 +52,12 @@ def _choose_sides(lab: Lab, sides: dict[Arm, int], view: str) -> list[Arm]:
     elif not parameters("sides") and st.session_state.get(widget_key("sides")) != []:
         replace_address(sides=[side.id for side in suggested_sides(lab, list(sides))])
     chosen = choices(
-        "Set-ups",
+        _("Set-ups"),
         "sides",
         _captions(sides),
         clears=("pair", *_IN_PAIR),
         max_selections=MOST_SIDES,
-        placeholder="Choose two or more set-ups",
+        placeholder=_("Choose two or more set-ups"),
         label_visibility="collapsed",
         width=1000 if view == "batches" else 700,
     )
@@ -68,9 +69,22 @@ def _cell_view(lab: Lab, comparison: Comparison, cell: str) -> None:
     counts = comparison.result.cells
     titles = {name: literal(f"{title} ({counts[name]:,})") for name, title in cell_titles(comparison).items()}
     with st.container(horizontal=True, vertical_alignment="center"):
-        st.button("Table", icon=":material/arrow_back:", on_click=set_address, kwargs=dict.fromkeys(_IN_PAIR))
+        st.button(
+            pgettext("back to", "Table"),
+            icon=":material/arrow_back:",
+            on_click=set_address,
+            kwargs=dict.fromkeys(_IN_PAIR),
+        )
         filled = {name: title for name, title in titles.items() if counts[name]}
-        choice("Cell", "cell", filled, clears=IN_GROUP, widget=st.pills, required=True, label_visibility="collapsed")
+        choice(
+            pgettext("table", "Cell"),
+            "cell",
+            filled,
+            clears=IN_GROUP,
+            widget=st.pills,
+            required=True,
+            label_visibility="collapsed",
+        )
         at = step_through(counts[cell])
     read_pair(lab, runs_in_cell(lab, comparison, cell, at))
 
@@ -80,10 +94,21 @@ def _pair(comparisons: list[Comparison]) -> Comparison:
     if len(by_id) == 1:
         return comparisons[0]
     names = side_names(list(dict.fromkeys(side for each in comparisons for side in each.sides)))
-    options = {each.id: " against ".join(names[side] for side in each.sides) for each in comparisons}
+    options = {
+        each.id: _("{first} against {second}", first=names[each.sides[0]], second=names[each.sides[1]])
+        for each in comparisons
+    }
     usual = next((each.id for each in comparisons if {side.style for side in each.sides} == {"cot", "react"}), None)
     return by_id[
-        choice("Pair", "pair", options, default=usual, clears=_IN_PAIR, label_visibility="collapsed", width=340)
+        choice(
+            pgettext("set-ups", "Pair"),
+            "pair",
+            options,
+            default=usual,
+            clears=_IN_PAIR,
+            label_visibility="collapsed",
+            width=340,
+        )
     ]
 
 
@@ -105,9 +130,9 @@ def batches_view(lab: Lab, top: DeltaGenerator, view: str) -> None:
         if len(comparisons) > 1:
             show_table(paired_table(comparisons))
     elif len(chosen) > 1:
-        st.info("These set-ups have no scored question in common. Choose ones that ran the same questions.")
+        st.info(_("These set-ups have no scored question in common. Choose ones that ran the same questions."))
     else:
-        st.info("Choose two or more set-ups above. A set-up is one style and model in one batch.")
+        st.info(_("Choose two or more set-ups above. A set-up is one style and model in one batch."))
     if lab.role == "owner" and all(side.batch != _SAMPLE_PACK for side in sides):
-        st.caption("For a larger comparison, fetch another group's runs on the paper's 500 questions.")
+        st.caption(_("For a larger comparison, fetch another group's runs on the paper's 500 questions."))
         offer_pack(lab, _SAMPLE_PACK, primary=not comparison)

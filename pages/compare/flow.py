@@ -9,7 +9,7 @@ import plotly.graph_objects as go
 from pages.components.chart.figures import EDGE, INK, NARROW, chart_text, wrapped
 from react_core.analysis.mode_changes import Ending
 from react_core.analysis.paired import LEVEL
-from react_core.common.counts import count_of
+from react_core.common.language import NP_, _, ngettext
 from react_core.records.label_set import Mode, unknown_mode
 from react_core.services.labels.mode_changes import Band, SetupChanges
 from react_core.services.reports.change_tables import names_of
@@ -17,9 +17,9 @@ from react_core.services.reports.comparing import points, points_range
 from react_core.trace import stable_id
 
 _UNLABELLED = {
-    "right": Mode(id="right", title="Right", colour="#009E73"),
-    "wrong": Mode(id="wrong", title="Wrong, no label", colour="#9AA1AE"),
-    "unscored": Mode(id="unscored", title="Unscored", colour="#C5CAD3"),
+    "right": Mode(id="right", title=NP_("label right", "Right"), colour="#009E73"),
+    "wrong": Mode(id="wrong", title=NP_("label wrong", "Wrong, no label"), colour="#9AA1AE"),
+    "unscored": Mode(id="unscored", title=NP_("label unscored", "Unscored"), colour="#C5CAD3"),
 }
 # In pixels.
 _FLOW, _LEAST_NODE, _GAP, _ROW, _TARGET = 320, 20, 6, 40, 12
@@ -35,27 +35,37 @@ def band_name(band: Band) -> str:
 
 
 def band_title(changes: SetupChanges, band: Band) -> str:
-    return " → ".join(_mode(changes, ending).title for ending in band)
+    return " → ".join(_mode(changes, ending).shown_title for ending in band)
 
 
 def difference_figure(changes: SetupChanges, width: int) -> go.Figure:
     (first, second), tested = names_of(changes), changes.tested
-    reach = 110 * max(abs(end) for each, _ in tested for end in each.interval)
+    reach = 110 * max(abs(end) for each, _unused in tested for end in each.interval)
     figure = go.Figure(layout={"showlegend": False, "margin": {"t": 84, "b": 44, "l": 0, "r": 8}})
     for row, (each, p) in enumerate(tested):
-        colour, text = each.mode.colour, f"{points(each.difference)} points ({points_range(each.interval)})"
+        colour, text = (
+            each.mode.colour,
+            _(
+                "{difference} points ({interval})",
+                difference=points(each.difference),
+                interval=points_range(each.interval),
+            ),
+        )
         span = [100 * end for end in each.interval]
         figure.add_scatter(x=span, y=[row] * 2, mode="lines", line={"color": colour, "width": 3}, hoverinfo="skip")
         marker = {"color": colour, "size": 13, "symbol": "circle" if p < LEVEL else "circle-open", "line_width": 2}
-        hover = {"hoverinfo": "text", "hovertext": f"{chart_text(each.mode.title)}<br>{text}"}
+        hover = {"hoverinfo": "text", "hovertext": f"{chart_text(each.mode.shown_title)}<br>{text}"}
         figure.add_scatter(x=[100 * each.difference], y=[row], mode="markers", marker=marker, **hover)
     figure.add_vline(0, line={"color": INK, "dash": "dot", "width": 1.5})
-    for text, x, anchor in ((f"← more in {second}", 0, "left"), (f"more in {first} →", 1, "right")):
+    for text, x, anchor in (
+        (_("← more in {name}", name=second), 0, "left"),
+        (_("more in {name} →", name=first), 1, "right"),
+    ):
         place = {"x": x, "xref": "paper", "xanchor": anchor, "y": 1, "yref": "paper", "yanchor": "bottom"}
         figure.add_annotation(text=wrapped(text, width // 23), showarrow=False, **place)
-    names = [wrapped(each.mode.title, 16 if width < NARROW else 26) for each, _ in tested]
+    names = [wrapped(each.mode.shown_title, 16 if width < NARROW else 26) for each, _unused in tested]
     figure.update_yaxes(tickvals=list(range(len(names))), ticktext=names, range=[len(names) - 0.5, -0.5], title=EDGE)
-    figure.update_xaxes(range=[-reach, reach], title="Percentage points of all runs")
+    figure.update_xaxes(range=[-reach, reach], title=_("Percentage points of all runs"))
     return (
         figure.update_xaxes(zeroline=False).update_yaxes(zeroline=False).update_layout(height=128 + _ROW * len(names))
     )
@@ -92,7 +102,7 @@ def flow_figure(changes: SetupChanges, width: int) -> go.Figure:
         figure.add_annotation(text=f"<b>{wrapped(name, letters, 3)}</b>", y=-4, yanchor="bottom", **beside)
         for ending in sorted(totals, key=order):
             mode, thickness = _mode(changes, ending), totals[ending] * scale
-            text = f"{wrapped(mode.title, letters)} <b>{totals[ending]:,}</b>"
+            text = f"{wrapped(mode.shown_title, letters)} <b>{totals[ending]:,}</b>"
             room = max(thickness, _LEAST_NODE + 16 * text.count("<br>"))
             top = y + (room - thickness) / 2
             line = {"color": mode.colour, "width": 10}
@@ -112,7 +122,8 @@ def flow_figure(changes: SetupChanges, width: int) -> go.Figure:
         area = {"fill": "toself", "fillcolor": colour, "opacity": 0.5 if any(each.label for each in band) else 0.25}
         figure.add_scatter(x=[*_STEPS, *_STEPS[::-1]], y=outline, mode="none", hoverinfo="skip", **area)
         x, y_values = zip(*_targets(start, end, thickness), strict=True)
-        hover = f"{chart_text(band_title(changes, band))}<br>{count_of(sizes[band], 'question')}"
+        questions = ngettext("{n:,} question", "{n:,} questions", sizes[band])
+        hover = f"{chart_text(band_title(changes, band))}<br>{questions}"
         targets = {
             "mode": "markers",
             "marker_color": "rgba(0,0,0,0)",

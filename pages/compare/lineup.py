@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import streamlit as st
 
 from pages.components.address import joined, listed, replace_address, set_address
+from react_core.common.language import _
 from react_core.services.lab import Lab
 from react_core.services.runs.queries import find_run
 from react_core.trace import Run
@@ -31,10 +32,10 @@ def read_lineup(lab: Lab) -> list[LineupColumn]:
     """A fork that is named alone gets its parent beside it. A style may still be empty or unfit."""
     ids, styles = listed("runs"), listed("styles")
     if max(len(ids), len(styles)) > MOST:
-        st.warning(f"At most {MOST} runs fit side by side. These are the first {MOST}.")
+        st.warning(_("At most {most} runs fit side by side. These are the first {most}.", most=MOST))
     runs = [find_run(lab, each) if each else None for each in ids[:MOST]]
     if any(each and not run for each, run in zip(ids, runs, strict=False)):
-        st.warning("A run in this address is not in this lab. It may have been deleted.")
+        st.warning(_("A run in this address is not in this lab. It may have been deleted."))
     if len(runs) == 1 and not styles and runs[0] and runs[0].branch:
         runs.insert(0, find_run(lab, runs[0].branch.parent_id))
     count = min(max(len(runs), len(styles), FEWEST), MOST)
@@ -52,7 +53,12 @@ def with_styles(places: list[LineupColumn], allowed: tuple[str, ...]) -> list[Li
         if not place.run and place.style not in allowed:
             styles[number] = unused_style(styles, allowed)
             if place.style:
-                st.toast(f"Column {number + 1} had a style that does not fit this question, and now has another.")
+                st.toast(
+                    _(
+                        "Column {number} had a style that does not fit this question, and now has another.",
+                        number=number + 1,
+                    )
+                )
     return [LineupColumn(style, place.run) for style, place in zip(styles, places, strict=True)]
 
 

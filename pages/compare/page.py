@@ -6,15 +6,16 @@ from pages.compare.batches import batches_view
 from pages.compare.question import question_view
 from pages.components.address import choice, parameters
 from pages.components.session import current_lab
+from react_core.common.language import _, pgettext
 
 lab = current_lab()
 top = st.container(horizontal=True, vertical_alignment="center")
 with top:
     view = choice(
-        "Compare",
+        pgettext("page", "Compare"),
         "view",
-        {"question": "One question", "batches": "Batches"}
-        | ({"changes": "What changed"} if lab.role == "owner" else {}),
+        {"question": _("One question"), "batches": _("Batches")}
+        | ({"changes": _("What changed")} if lab.role == "owner" else {}),
         default="batches" if parameters("batch") else None,
         widget=st.segmented_control,
         required=True,

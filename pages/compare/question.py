@@ -31,16 +31,19 @@ from pages.components.run_view.view import Column, show_runs
 from pages.components.session import literal
 from pages.components.setup_picker import setup_picker
 from react_core.common.errors import one_line
+from react_core.common.language import _
 from react_core.datasets.catalog import DatasetInfo
 from react_core.files.packs import is_fetched
+from react_core.models.registry import model_title
 from react_core.records.filters import RunFilter, RunRow
 from react_core.services.lab import Lab
 from react_core.services.runs.queries import find_run, list_runs
-from react_core.services.runs.recordings import TELLING_PAIR
+from react_core.services.runs.recordings import telling_pair
 from react_core.services.runs.settings import chosen_model, set_model
 from react_core.services.runs.stepping import ModelAndWiki
 from react_core.services.workshop.limits import as_seen_by
 from react_core.styles.catalog import CLOSED_BOOK, style_title
+from react_core.styles.variants import variant_title
 from react_core.tasks.catalog import TASKS
 from react_core.trace import ModelSpec, Question, Setup
 
@@ -66,8 +69,9 @@ _STYLE = """<style>
 
 
 def _stored_caption(row: RunRow) -> str:
-    origin = f"fork at turn {row.fork_turn}" if row.parent_id else row.batch
-    parts = [style_title(row.style), row.variant, row.answer and one_line(row.answer, 30), row.model, origin]
+    origin = _("fork at turn {turn}", turn=row.fork_turn) if row.parent_id else row.batch
+    answer = row.answer and one_line(row.answer, 30)
+    parts = [style_title(row.style), variant_title(row.variant), answer, model_title(row.model), origin]
     return literal(f"{_SIGNS[row.outcome]} {' · '.join(filter(None, parts))}")
 
 
@@ -78,21 +82,25 @@ def _stored_picker(lab: Lab, question: Question, number: int) -> None:
         set_listed("runs", number, run_id)
         st.session_state[key] = False
 
-    popover = st.popover("Stored runs", icon=":material/history:", key=key, on_change="rerun", help="Show a stored run")
+    popover = st.popover(
+        _("Stored runs"), icon=":material/history:", key=key, on_change="rerun", help=_("Show a stored run")
+    )
     if not popover.open:
         return
     with popover, st.container(width=520, gap=None):
         rows = list_runs(lab, as_seen_by(lab, RunFilter(question_key=[question.key])), _MOST_STORED, newest=True)
-        st.caption("Stored runs of this question, newest first." if rows else "This question has no stored run yet.")
+        st.caption(
+            _("Stored runs of this question, newest first.") if rows else _("This question has no stored run yet.")
+        )
         for row in rows:
             st.button(
                 _stored_caption(row), key=f"take:{number}:{row.id}", type="tertiary", on_click=take, args=[row.id]
             )
-        st.button("Clear this column", f"clear:{number}", icon=":material/refresh:", on_click=take, args=[""])
+        st.button(_("Clear this column"), f"clear:{number}", icon=":material/refresh:", on_click=take, args=[""])
 
 
 def _model_place(number: int) -> str:
-    return f"column {number + 1}"
+    return f"column {number + 1}"  # not translated: a stored key
 
 
 def _remove(lab: Lab, number: int) -> None:
@@ -115,7 +123,7 @@ def _pickers(lab: Lab, question: Question, place: LineupColumn, number: int, *, 
     with st.container(horizontal=True, vertical_alignment="center", gap="xsmall", key=f"pickers-{number}"):
         st.session_state[key] = place.style
         styles = {style: style_title(style) for style in (*TASKS[question.task].styles, place.style)}
-        label = f"Style of column {number + 1}"
+        label = _("Style of column {number}", number=number + 1)
         st.selectbox(
             label,
             list(styles),
@@ -127,7 +135,7 @@ def _pickers(lab: Lab, question: Question, place: LineupColumn, number: int, *, 
         model = model_picker(lab, _model_place(number))
         _stored_picker(lab, question, number)
         if removable:
-            remove = f"Remove column {number + 1}"
+            remove = _("Remove column {number}", number=number + 1)
             st.button(remove, f"remove-{number}", icon=":material/close:", on_click=_remove, args=[lab, number])
     # Choosing another model asks for that model's run.
     before = st.session_state.get(f"compare:model:{number}")
@@ -144,8 +152,8 @@ def _plain(question: Question) -> Question:
 
 def question_view(lab: Lab, top: DeltaGenerator) -> None:
     asked = any(parameters(name) for name in COMPARE.parameters if name != "view")
-    if not asked and find_run(lab, TELLING_PAIR[0]):
-        replace_address(runs=",".join(TELLING_PAIR))
+    if not asked and find_run(lab, telling_pair()[0]):
+        replace_address(runs=",".join(telling_pair()))
     places = read_lineup(lab)
     stored = next((place.run for place in places if place.run), None)
     if stored:
@@ -154,7 +162,7 @@ def question_view(lab: Lab, top: DeltaGenerator) -> None:
         picked = question_picker(CLEARS)
     question = _plain(stored.question) if stored else picked
     if question is None:
-        st.info("Type a question above. Add its gold answer if you want the runs scored.")
+        st.info(_("Type a question above. Add its gold answer if you want the runs scored."))
     elif isinstance(question, DatasetInfo):
         offer_pack(lab, question.pack or "")
     elif question.task in TASKS:
@@ -172,7 +180,7 @@ def _columns(lab: Lab, top: DeltaGenerator, question: Question, places: list[Lin
         shared = setup_picker(lab, question, Setup(model=chosen_model(lab)), CLEARS)
         addition = ["styles", len(places), unused_style([each.style for each in places], TASKS[question.task].styles)]
         st.button(
-            "Add a column", icon=":material/add:", disabled=len(places) == MOST, on_click=set_listed, args=addition
+            _("Add a column"), icon=":material/add:", disabled=len(places) == MOST, on_click=set_listed, args=addition
         )
     columns = []
     for number, (place, area) in enumerate(zip(places, st.columns(len(places), gap="medium"), strict=True)):

@@ -9,6 +9,7 @@ import streamlit as st
 from pages.components.address import set_address
 from pages.components.chart.figures import ACCENT, INK, show_figure, wrapped
 from pages.components.session import literal
+from react_core.common.language import _, pgettext
 from react_core.files.tables import percent
 from react_core.services.reports.comparing import Comparison, p_value, points, points_range
 from react_core.services.reports.paired_tables import REPEATS
@@ -28,20 +29,26 @@ _STYLE = """<style>
 
 def cell_titles(comparison: Comparison) -> dict[str, str]:
     first, second = comparison.names
-    return {"both": "Both right", "first_only": f"Only {first}", "second_only": f"Only {second}", "neither": "Neither"}
+    return {
+        "both": _("Both right"),
+        "first_only": pgettext("cell", "Only {name}", name=first),
+        "second_only": pgettext("cell", "Only {name}", name=second),
+        "neither": pgettext("count", "Neither"),
+    }
 
 
 def _table(comparison: Comparison) -> None:
     titles, (first, second) = cell_titles(comparison), comparison.names
+    right, wrong = _("✓ right"), _("✗ wrong")
 
     def heading(name: str, verdict: str) -> None:
         st.html(f'<div class="heading"><b>{escape(name)}</b><br>{verdict}</div>')
 
     with st.container(key="cells", gap="xsmall"):
         heading("", "")
-        heading(second, "✓ right")
-        heading(second, "✗ wrong")
-        for verdict, cells in (("✓ right", ("both", "first_only")), ("✗ wrong", ("second_only", "neither"))):
+        heading(second, right)
+        heading(second, wrong)
+        for verdict, cells in ((right, ("both", "first_only")), (wrong, ("second_only", "neither"))):
             heading(first, verdict)
             for cell in cells:
                 count = comparison.result.cells[cell]
@@ -53,7 +60,7 @@ def _table(comparison: Comparison) -> None:
                     on_click=set_address,
                     kwargs={"cell": cell, "at": None, "forks": None},
                 )
-    st.caption("Click a cell to read its questions side by side.")
+    st.caption(_("Click a cell to read its questions side by side."))
 
 
 def _interval(comparison: Comparison, width: int) -> go.Figure:
@@ -64,18 +71,26 @@ def _interval(comparison: Comparison, width: int) -> go.Figure:
     figure.add_scatter(x=[low, high], y=[0, 0], mode="lines", line={"color": ACCENT, "width": 4}, hoverinfo="skip")
     figure.add_scatter(x=[middle], y=[0], mode="markers", marker={"color": ACCENT, "size": 15}, hoverinfo="skip")
     figure.add_vline(0, line={"color": INK, "dash": "dot", "width": 1.5})
-    for text, x, anchor in ((f"← {second} better", 0, "left"), (f"{first} better →", 1, "right")):
+    for text, x, anchor in (
+        (_("← {name} better", name=second), 0, "left"),
+        (_("{name} better →", name=first), 1, "right"),
+    ):
         figure.add_annotation(
             text=wrapped(text, width // 15, 3), x=x, xref="paper", xanchor=anchor, y=0.8, showarrow=False
         )
-    figure.update_xaxes(range=[-reach, reach], title="Percentage points", zeroline=False)
+    figure.update_xaxes(range=[-reach, reach], title=_("Percentage points"), zeroline=False)
     return figure.update_yaxes(visible=False, range=[-0.7, 1.1])
 
 
 def _left_out(comparison: Comparison) -> str:
     alone = zip(comparison.unpaired, comparison.names, strict=True)
-    counts = " and ".join(f"{count:,} of {name}" for count, name in alone if count)
-    return f"Questions left out, as the other side has no scored run for them: {counts}." if counts else ""
+    parts = [pgettext("questions", "{count:,} of {name}", count=count, name=name) for count, name in alone if count]
+    counts = pgettext("counts", " and ").join(parts)
+    return (
+        _("Questions left out, as the other side has no scored run for them: {counts}.", counts=counts)
+        if counts
+        else ""
+    )
 
 
 def show_conclusion(text: str) -> None:
@@ -92,9 +107,13 @@ def summary(comparison: Comparison) -> None:
         with st.container(horizontal=True):
             for name, share in zip(comparison.names, result.shares, strict=True):
                 st.metric(literal(name), percent(share))
-            st.metric(f"p, {comparison.test}", literal(p_value(result.p)))
-        *_, interval = comparison.leader_first
-        title = f"Difference {points(abs(result.difference))}, 95% interval {points_range(interval)}"
+            st.metric(_("p, {test}", test=comparison.test), literal(p_value(result.p)))
+        *_unused, interval = comparison.leader_first
+        title = _(
+            "Difference {difference}, 95% interval {interval}",
+            difference=points(abs(result.difference)),
+            interval=points_range(interval),
+        )
         show_figure(partial(_interval, comparison), "difference", title)
-    if notes := " ".join(filter(None, [_left_out(comparison), REPEATS if result.repeated else ""])):
+    if notes := " ".join(filter(None, [_left_out(comparison), _(REPEATS) if result.repeated else ""])):
         st.caption(literal(notes))

@@ -8,25 +8,26 @@ from pages.components.session import current_lab
 from pages.experiments.progress import show_progress
 from pages.experiments.results import show_results
 from pages.experiments.set_up import set_up
+from react_core.common.language import N_, _
 from react_core.records.filters import RunFilter
 from react_core.services.batches.experiments import experiment_names, first_experiment
 from react_core.services.runs.queries import count_runs
 
 lab = current_lab()
-lab.require_owner("run experiments")
+lab.require_owner(N_("run experiments"))
 names = experiment_names(lab)
 if parameter("batch") not in ("", *names):
     replace_address(batch="")
-    st.warning("That batch is not in this lab. It may have been renamed or deleted.")
+    st.warning(_("That batch is not in this lab. It may have been renamed or deleted."))
 elif not any(map(parameters, EXPERIMENTS.parameters)):
     replace_address(batch=first_experiment(lab))
 
 with st.container(horizontal=True, vertical_alignment="center"):
-    st.title("Experiments", anchor=False, width="stretch")
-    options = {"": "New experiment"} | {name: name for name in names}
-    batch = choice("Experiment", "batch", options, label_visibility="collapsed", width=300)
+    st.title(EXPERIMENTS.shown_title, anchor=False, width="stretch")
+    options = {"": _("New experiment")} | {name: name for name in names}
+    batch = choice(_("Experiment"), "batch", options, label_visibility="collapsed", width=300)
     if batch:
-        st.button("New experiment", icon=":material/add:", on_click=set_address, kwargs={"batch": ""})
+        st.button(_("New experiment"), icon=":material/add:", on_click=set_address, kwargs={"batch": ""})
 
 if not batch:
     set_up(lab)

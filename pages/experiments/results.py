@@ -11,7 +11,7 @@ from pages.components.address import choice
 from pages.components.chart.figures import show_chart, show_figure
 from pages.components.tables import show_table
 from pages.experiments import figures
-from react_core.common.language import current_language
+from react_core.common.language import NP_, _, current_language, pgettext
 from react_core.files.tables import Table
 from react_core.records.filters import RunFilter, scored
 from react_core.services.lab import Lab
@@ -27,7 +27,12 @@ from react_core.services.runs.recordings import SHIPPED_BATCHES
 from react_core.tasks.catalog import TASKS
 
 _BUTTONS: dict[str, Any] = {"widget": st.segmented_control, "required": True, "label_visibility": "collapsed"}
-_MEASURES = {"dollars": "Dollars", "tokens": "Tokens", "seconds": "Seconds", "calls": "Calls"}
+_MEASURES = {
+    "dollars": NP_("count", "Dollars"),
+    "tokens": NP_("count", "Tokens"),
+    "seconds": NP_("count", "Seconds"),
+    "calls": NP_("count", "Calls"),
+}
 
 
 def _scores(results: Sequence[Result]) -> None:
@@ -37,34 +42,43 @@ def _scores(results: Sequence[Result]) -> None:
     show_table(score_tables.differences_table(results))
 
 
-@st.cache_resource(max_entries=8, show_spinner="Recounting the votes…")
+@st.cache_resource(max_entries=8, show_spinner=False)
 def _samples_table(_lab: Lab, only: RunFilter, state: object) -> Table:
     return samples_table(_lab, only)
 
 
 def _samples(lab: Lab, only: RunFilter) -> None:
-    table = _samples_table(lab, only, (results_version(lab, only), current_language()))
+    with st.spinner(_("Recounting the votes…")):
+        table = _samples_table(lab, only, (results_version(lab, only), current_language()))
     points = table.records or ()
     if not points:
-        st.info("This figure is made from CoT-SC's stored samples. Run CoT-SC and ReAct on the same questions.")
+        st.info(_("This figure is made from CoT-SC's stored samples. Run CoT-SC and ReAct on the same questions."))
         return
-    show_figure(lambda _: figures.samples_figure(points), "samples", table.title)
+    show_figure(lambda _unused: figures.samples_figure(points), "samples", table.title)
     show_table(table)
 
 
 def _cost(lab: Lab, results: Sequence[Result]) -> None:
     table = effort_tables.cost_table(lab, results)
-    if measures := {key: title for key, title in _MEASURES.items() if any(row[key] for row in table.rows)}:
-        measure = choice("Measure of cost", "cost", measures, **_BUTTONS)
+    if measures := {
+        key: pgettext("count", title) for key, title in _MEASURES.items() if any(row[key] for row in table.rows)
+    }:
+        measure = choice(_("Measure of cost"), "cost", measures, **_BUTTONS)
         known = [row for row in table.rows if row[measure] is not None and row["em"] is not None]
-        show_figure(lambda _: figures.cost_figure(known, measure, measures[measure]), "cost", table.title)
+        show_figure(lambda _unused: figures.cost_figure(known, measure, measures[measure]), "cost", table.title)
     else:
-        st.info("These runs hold no record of their calls, so their cost is unknown.")
+        st.info(_("These runs hold no record of their calls, so their cost is unknown."))
     show_table(table)
 
 
 def _by_metadata(lab: Lab, only: RunFilter, results: Sequence[Result], keys: Sequence[str]) -> None:
-    key = choice("Key", "by", {key: f"By {key}" for key in keys}, label_visibility="collapsed", width=260)
+    key = choice(
+        pgettext("metadata", "Key"),
+        "by",
+        {key: pgettext("metadata", "By {key}", key=key) for key in keys},
+        label_visibility="collapsed",
+        width=260,
+    )
     split = split_by(lab, only, results, key)
     show_chart(score_tables.metadata_chart(split, key), "metadata")
     show_table(score_tables.metadata_table(split, key))
@@ -81,33 +95,44 @@ def _plotted(table: Table, draw: Any, empty: str = "") -> None:
 def show_results(lab: Lab, batch: str) -> None:
     counts = count_by(lab, scored(RunFilter(batch=[batch])), "dataset")
     if not counts:
-        st.info("Results appear here once a run has ended and has a gold answer or a reward to be scored by.")
+        st.info(_("Results appear here once a run has ended and has a gold answer or a reward to be scored by."))
         return
     bar = st.container(horizontal=True, horizontal_alignment="distribute")
     views_place, datasets = bar.container(width="content"), {name: name for (name,) in sorted(counts)}
     with bar:
-        named = choice("Dataset", "on", datasets, label_visibility="collapsed", width=200) if len(counts) > 1 else None
+        named = (
+            choice(_("Dataset"), "on", datasets, label_visibility="collapsed", width=200) if len(counts) > 1 else None
+        )
     only = RunFilter(batch=[batch], dataset=[named] if named else ())
     shipped = batch in SHIPPED_BATCHES
     if shipped:
-        st.caption("Real runs of a small local model, shipped with the app. **New experiment** runs your own.")
+        st.caption(_("Real runs of a small local model, shipped with the app. **New experiment** runs your own."))
     results = gather(lab, replace(only, style=FULLY_RECORDED) if shipped else only)
     kinds, orderings = score_tables.kind_chart(results), orderings_table(results)
-    views = {"scores": "Scores", **({"kinds": "By kind"} if kinds.bars else {}), "samples": "Samples"}
+    views = {
+        "scores": _("Scores"),
+        **({"kinds": _("By kind")} if kinds.bars else {}),
+        "samples": pgettext("view", "Samples"),
+    }
     if keys := metadata_keys(lab, scored(only)):
-        views["metadata"] = "By metadata"
+        views["metadata"] = _("By metadata")
     if orderings.rows:
-        views = {"orderings": "Orderings"} | views
+        views = {"orderings": _("Orderings")} | views
     tasks = [TASKS.get(run.question.task) for each in results for run in each.examples[:1]]
     if not any(task and "cot-sc" in task.styles for task in tasks):
         del views["samples"]
     checked = any(task and task.rewarded for task in tasks)
     missed = requirements_table(lab, only, results) if checked else None
     if missed and missed.rows:
-        views["missed"] = "Missed requirements"
-    views |= {"cost": "Cost", "turns": "Turns", "endings": "Format errors", "repeats": "Repeats"}
+        views["missed"] = _("Missed requirements")
+    views |= {
+        "cost": _("Cost"),
+        "turns": pgettext("count", "Turns"),
+        "endings": _("Format errors"),
+        "repeats": pgettext("view", "Repeats"),
+    }
     with views_place:
-        view = choice("Results", "result", views, **_BUTTONS)
+        view = choice(_("Results"), "result", views, **_BUTTONS)
     if view == "scores":
         _scores(results)
     elif view == "kinds":
@@ -130,5 +155,5 @@ def show_results(lab: Lab, batch: str) -> None:
     elif view == "endings":
         _plotted(effort_tables.endings_table(results), figures.endings_figure)
     else:
-        empty = "pass@k and pass^k need two runs or more of every question. Run an experiment with repeats."
+        empty = _("pass@k and pass^k need two runs or more of every question. Run an experiment with repeats.")
         _plotted(score_tables.repeat_table(results), figures.repeats_figure, empty)

@@ -8,7 +8,8 @@ from pages.components.links import STEP
 from pages.components.model_picker import model_picker
 from pages.components.session import literal, reported
 from pages.experiments.spending import cap_fields, show_estimate
-from react_core.datasets.catalog import Dataset, datasets, open_dataset
+from react_core.common.language import _, pgettext
+from react_core.datasets.catalog import BUILT_IN, Dataset, datasets, open_dataset
 from react_core.datasets.dataset import PAPER_SEED
 from react_core.files.packs import is_fetched
 from react_core.loop import MOST_SAMPLES
@@ -36,20 +37,22 @@ def _arms(lab: Lab, task: str) -> tuple[str | None, list[PresetArm]]:
         if preset.suits(task)
         if all(arm.style in styles and (arm.prompt or "default") in prompts for arm in preset.arms)
     }
-    titles = {name: f"**{preset.title}**" for name, preset in fitting.items()} | {_OWN: "**Your own**"}
-    captions = [*(literal(preset.tests) for preset in fitting.values()), "Any styles, each with any prompts."]
-    name = choice("What to test", "preset", titles, widget=st.radio, captions=captions, label_visibility="collapsed")
+    titles = {name: f"**{_(preset.title)}**" for name, preset in fitting.items()} | {
+        _OWN: f"**{pgettext('experiment', 'Your own')}**"
+    }
+    captions = [*(literal(_(preset.tests)) for preset in fitting.values()), _("Any styles, each with any prompts.")]
+    name = choice(_("What to test"), "preset", titles, widget=st.radio, captions=captions, label_visibility="collapsed")
     if name != _OWN:
         return name, list(fitting[name].arms)
-    chosen = choices("Styles", "styles", {style: style_title(style) for style in styles}, placeholder="ReAct")
-    variants = choices("Prompts", "prompts", {each: each for each in prompts}, placeholder="default")
+    chosen = choices(_("Styles"), "styles", {style: style_title(style) for style in styles}, placeholder="ReAct")
+    variants = choices(_("Prompts"), "prompts", {each: each for each in prompts}, placeholder="default")
     return None, [
         PresetArm(style=style, prompt=each) for style in chosen or ["react"] for each in variants or ["default"]
     ]
 
 
 def _links_to_step(dataset: Dataset, setups: tuple[Setup, ...]) -> None:
-    st.caption("Watch one first, on the Step page:")
+    st.caption(_("Watch one first, on the Step page:"))
     with st.container(horizontal=True, gap="xsmall"):
         for setup in (each for each in setups if each.model == setups[0].model):
             label = literal(arm_title(setup.style, setup.variant))
@@ -63,25 +66,25 @@ def _links_to_step(dataset: Dataset, setups: tuple[Setup, ...]) -> None:
 def _models(lab: Lab) -> list[ModelSpec]:
     with st.container(horizontal=True, vertical_alignment="bottom"):
         with st.container(width=130):
-            count = number("Models", "models", 1, _MOST_MODELS)
+            count = number(pgettext("count", "Models"), "models", 1, _MOST_MODELS)
         models = [model_picker(lab, f"experiment-{n}" if n else "") for n in range(count)]
     if len(set(models)) < count:
-        st.caption("A model that is chosen twice is run once. Click one to change it.")
+        st.caption(_("A model that is chosen twice is run once. Click one to change it."))
     return models
 
 
 def _plan(lab: Lab, dataset: Dataset, preset: str | None, arms: list[PresetArm]) -> Plan:
     with st.container(horizontal=True):
-        size = number("Questions", "n", 20, len(dataset))
-        seed = number("Seed of the draw", "seed", PAPER_SEED, 999_999_999)
-        repeats = number("Repeats", "repeats", 1, MOST_REPEATS)
+        size = number(pgettext("count", "Questions"), "n", 20, len(dataset))
+        seed = number(_("Seed of the draw"), "seed", PAPER_SEED, 999_999_999)
+        repeats = number(pgettext("count", "Repeats"), "repeats", 1, MOST_REPEATS)
         models_here = st.empty()
         voting = any("cot-sc" in style_named(arm.style).phases for arm in arms)
-        samples = {"samples": number("CoT-SC samples", "samples", 21, MOST_SAMPLES)} if voting else {}
+        samples = {"samples": number(_("CoT-SC samples"), "samples", 21, MOST_SAMPLES)} if voting else {}
     models = _models(lab)
     with models_here:
-        concurrency = number("Runs at a time", "concurrency", usual_concurrency(models), MOST_AT_ONCE)
-    fresh = st.checkbox("Ask the local model again, even where a reply is recorded or cached")
+        concurrency = number(_("Runs at a time"), "concurrency", usual_concurrency(models), MOST_AT_ONCE)
+    fresh = st.checkbox(_("Ask the local model again, even where a reply is recorded or cached"))
     return Plan(
         name="unnamed",
         dataset=dataset.name,
@@ -100,10 +103,14 @@ def _start(lab: Lab, plan: Plan) -> None:
     keyless = [each.model for each in plan.setups if lacks_key(each.model)]
     with st.container(horizontal=True, vertical_alignment="bottom"):
         cap = cap_fields(plan.cap, "new")
-        name = st.text_input("Name", placeholder=usual, max_chars=LONGEST_NAME)
-        clicked = st.button("Start", type="primary", icon=":material/play_arrow:", disabled=bool(keyless))
+        name = st.text_input(_("Name"), placeholder=usual, max_chars=LONGEST_NAME)
+        clicked = st.button(
+            pgettext("verb", "Start"), type="primary", icon=":material/play_arrow:", disabled=bool(keyless)
+        )
     if keyless:
-        st.warning(literal(f"There is no key for {keyless[0].name}. Click the model above, and paste one."))
+        st.warning(
+            literal(_("There is no key for {name}. Click the model above, and paste one.", name=keyless[0].name))
+        )
     if clicked:
         set_address(batch=experiments.start(lab, plan.but(name=name.strip(), cap=cap)))
         st.rerun()
@@ -113,10 +120,11 @@ def set_up(lab: Lab) -> None:
     infos = {info.name: info for info in datasets()}
     left, right = st.columns([5, 7], gap="large")
     with right:
-        st.subheader("Questions and models", anchor=False)
-        info = infos[choice("Dataset", "dataset", {name: each.title for name, each in infos.items()})]
+        st.subheader(_("Questions and models"), anchor=False)
+        titles = {name: _(each.title) if name in BUILT_IN else each.title for name, each in infos.items()}
+        info = infos[choice(_("Dataset"), "dataset", titles)]
     with left:
-        st.subheader("What to test", anchor=False)
+        st.subheader(_("What to test"), anchor=False)
         preset, arms = _arms(lab, info.task)
     with right, reported():
         if not info.ready:

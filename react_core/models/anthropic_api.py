@@ -4,6 +4,7 @@ import json
 import re
 
 from react_core.common.errors import Outage
+from react_core.common.language import _
 from react_core.common.prompt_templates import say
 from react_core.common.remarks import remark
 from react_core.models.base import Exchange, Request
@@ -103,7 +104,7 @@ def _extend_block(draft: PartialReply, index: int, delta: Json) -> None:
 
 def _end(draft: PartialReply, reason: str, details: Json) -> None:
     if reason == "pause_turn":
-        raise Outage("The service paused the model's turn before it was whole. Try again.", passing=True)
+        raise Outage(_("The service paused the model's turn before it was whole. Try again."), passing=True)
     draft.ending = "length" if reason in ("max_tokens", "model_context_window_exceeded") else "stop"
     if reason == "refusal":
         draft.refuse(details.get("category"))

@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass
 
+from react_core.common.language import N_
+
 
 @dataclass(frozen=True)
 class Backend:
@@ -18,7 +20,7 @@ class Backend:
 
 BACKENDS = {
     "anthropic": Backend(
-        "Anthropic",
+        "Anthropic",  # not translated
         "anthropic_api:AnthropicModel",
         ("claude-haiku-4-5-20251001", "claude-haiku-5-5", "claude-sonnet-4-6", "claude-sonnet-5-5", "claude-opus-5-5"),
         prefixes=("claude",),
@@ -32,5 +34,5 @@ BACKENDS = {
         url="https://api.openai.com/v1",
     ),
     # local/files.py lists its models.
-    "local": Backend("On this computer", "local.model:LocalModel", (), prefixes=("smollm", "huggingfacetb/")),
+    "local": Backend(N_("On this computer"), "local.model:LocalModel", (), prefixes=("smollm", "huggingfacetb/")),
 }

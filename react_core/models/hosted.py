@@ -8,6 +8,7 @@ from contextlib import closing
 from dataclasses import dataclass, field
 
 from react_core.common.errors import Outage, RunOutage
+from react_core.common.language import _
 from react_core.common.progress import SILENT, Watcher
 from react_core.common.prompt_templates import say
 from react_core.common.remarks import remark
@@ -22,7 +23,7 @@ from react_core.trace import ModelSpec, Reply, ToolUse
 Lacks = frozenset[str]
 """Names of the features that a model does without."""
 
-NO_THINKING = "no thinking"
+NO_THINKING = "no thinking"  # not translated
 """The feature of replying without thinking first."""
 QUIET = "quiet"
 """The feature of not thinking unless asked to. Without it, the server is told not to let the model think."""
@@ -145,11 +146,15 @@ def _second_try(request: Request, reply: Reply, call: ApiCall, learned: Lacks) -
 def _check_usable(reply: Reply, request: Request, service: Service) -> None:
     if not service.official and prompt_was_cut(reply, request):
         raise RunOutage(
-            f"{service.url} read only {reply.input_tokens:,} tokens of a longer prompt. "
-            "Raise the server's context length, which for Ollama is OLLAMA_CONTEXT_LENGTH."
+            _(
+                "{url} read only {input_tokens:,} tokens of a longer prompt. Raise the server's context "
+                "length, which for Ollama is OLLAMA_CONTEXT_LENGTH.",
+                url=service.url,
+                input_tokens=reply.input_tokens,
+            )
         )
     if reply.hidden_thinking and reply.ending == "length" and is_blank(reply):
-        raise RunOutage("The model was still thinking at the token limit. Try again, or choose another model.")
+        raise RunOutage(_("The model was still thinking at the token limit. Try again, or choose another model."))
 
 
 class HostedModel(ABC):
@@ -171,11 +176,20 @@ class HostedModel(ABC):
         check_base_url(url)
         if key is None:
             raise Outage(
-                f"There is no key for {url}. Set {variable} in the environment or in a .env file, "
-                "type a key into the app, or choose the local model."
+                _(
+                    "There is no key for {url}. Set {variable} in the environment or in a .env file, type a key "
+                    "into the app, or choose the local model.",
+                    url=url,
+                    variable=variable,
+                )
             )
         if not re.fullmatch(r"[!-~]+", key):
-            raise Outage(f"The key holds a space or a character that no key has. Copy it again, into {variable}.")
+            raise Outage(
+                _(
+                    "The key holds a space or a character that no key has. Copy it again, into {variable}.",
+                    variable=variable,
+                )
+            )
         return Service(backend, url, key)
 
     def _ask(self, service: Service, request: Request, lacks: Lacks, watcher: Watcher) -> tuple[Reply, ApiCall, Lacks]:

@@ -9,6 +9,7 @@ from urllib.parse import urlsplit
 from dotenv import dotenv_values
 
 from react_core.common.errors import LabError
+from react_core.common.language import _
 from react_core.files.text import read_text
 from react_core.models.catalog import BACKENDS
 from react_core.trace import ModelSpec
@@ -49,17 +50,19 @@ def check_base_url(url: str) -> None:
     except ValueError:
         sound = False
     if not sound or " " in url or not url.isprintable():
-        raise LabError("The base URL is not a web address. Give one like http://localhost:11434/v1.")
+        raise LabError(_("The base URL is not a web address. Give one like http://localhost:11434/v1."))
     if "@" in parts.netloc or "?" in url or "#" in url:
         raise LabError(
-            "The base URL is stored with each run, so it may hold no password, key or query. "
-            "Take that part out, and give the key by itself."
+            _(
+                "The base URL is stored with each run, so it may hold no password, key or query. Take that "
+                "part out, and give the key by itself."
+            )
         )
 
 
 def default_base_url(backend: str) -> str | None:
     """The URL in ANTHROPIC_BASE_URL or OPENAI_BASE_URL."""
-    return next((url for _, url in _given(backend) if url), None) if backend in OFFICIAL_URLS else None
+    return next((url for _unused, url in _given(backend) if url), None) if backend in OFFICIAL_URLS else None
 
 
 def url_for(backend: str, base_url: str | None) -> str:
@@ -96,5 +99,5 @@ def lacks_key(spec: ModelSpec) -> bool:
 
 def is_environments_url(backend: str, url: str) -> bool:
     """Whether the rest of what an SDK takes from the environment, such as extra headers, was meant for this URL."""
-    _, own = next(_given(backend))
+    _unused, own = next(_given(backend))
     return _tidy(own or OFFICIAL_URLS[backend]) == url

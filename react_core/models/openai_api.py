@@ -1,5 +1,7 @@
 """OpenAI's models, and servers that speak its Chat Completions API."""
 
+# not translated: the whole file, whose words name features of the API.
+
 import re
 
 from react_core.models.base import Exchange, Request, ToolSpec

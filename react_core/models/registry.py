@@ -3,6 +3,7 @@
 import pkgutil
 
 from react_core.common.errors import LabError
+from react_core.common.language import _, english
 from react_core.models.base import Model
 from react_core.models.catalog import BACKENDS
 from react_core.models.keys import check_base_url, default_base_url, has_key
@@ -10,7 +11,11 @@ from react_core.models.local.files import DEFAULT_MODEL, canonical_name, is_read
 from react_core.trace import ModelSpec
 
 PRESET_URLS = {"ollama": "http://127.0.0.1:11434/v1", "llama.cpp": "http://127.0.0.1:8080/v1"}
-PERSON = ModelSpec(backend="person", name="a person")
+PERSON = ModelSpec(backend="person", name=english("a person"))
+
+
+def model_title(name: str) -> str:
+    return _(name) if name == PERSON.name else name
 
 
 def default_backend() -> str:
@@ -27,10 +32,12 @@ def choose_model(backend: str | None = None, name: str | None = None, base_url: 
     name, base_url = (name or "").strip(), (base_url or "").strip()
     backend = backend or ("openai" if base_url else _backend_of(name))
     if backend not in BACKENDS:
-        raise LabError(f"There is no back end {backend!r}. Choose from: {', '.join(BACKENDS)}.")
+        raise LabError(
+            _("There is no back end {backend!r}. Choose from: {names}.", backend=backend, names=", ".join(BACKENDS))
+        )
     if backend == "local":
         if base_url:
-            raise LabError("The local model runs inside this process and has no URL. For a server, choose openai.")
+            raise LabError(_("The local model runs inside this process and has no URL. For a server, choose openai."))
         return ModelSpec(backend=backend, name=canonical_name(name or default_local_model()))
     url = PRESET_URLS.get(base_url, base_url) or default_base_url(backend)
     if url:
@@ -46,6 +53,6 @@ def _backend_of(name: str) -> str:
 def open_model(spec: ModelSpec) -> Model:
     """The bare model, with no cache and no retries."""
     if spec.backend not in BACKENDS:
-        raise LabError(f"{spec.name} cannot be called. Choose a model to go on with.")
+        raise LabError(_("{name} cannot be called. Choose a model to go on with.", name=spec.name))
     model: Model = pkgutil.resolve_name(f"react_core.models.{BACKENDS[spec.backend].model_class}")(spec)
     return model

@@ -1,5 +1,7 @@
 """Sends a request through an official SDK, and yields the events of its streamed reply."""
 
+# not translated: the whole file, whose words are HTTP headers.
+
 import importlib
 import json
 import threading

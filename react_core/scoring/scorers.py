@@ -7,9 +7,10 @@ from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass
 
+from react_core.common.language import N_
 from react_core.scoring import answer_match
 
-VERDICTS = ("yes", "no", "supports", "refutes", "not enough info")
+VERDICTS = ("yes", "no", "supports", "refutes", "not enough info")  # not translated
 """Answers, normalised, that judge a text and so need not stand in it."""
 _PUNCTUATION = str.maketrans("", "", string.punctuation)
 _ARTICLES = re.compile(r"\b(a|an|the)\b")
@@ -67,8 +68,8 @@ PAPER_DATASETS = {"hotpotqa": "hotpotqa", "hotpotqa-offline": "hotpotqa", "fever
 """Our datasets that hold the paper's questions, each with the paper's name for it."""
 
 SCORER_TITLES = {
-    "exact_match": "the paper's exact match",
-    "answer_match": "answer match",
-    "source": "the source's verdict",
-    "reward": "the reward",
+    "exact_match": N_("the paper's exact match"),
+    "answer_match": N_("answer match"),
+    "source": N_("the source's verdict"),
+    "reward": N_("the reward"),
 }

@@ -6,6 +6,7 @@ from functools import cache
 from typing import TypeVar
 
 from react_core.common.errors import NotAllowed
+from react_core.common.language import _
 from react_core.common.storable import as_json
 from react_core.services.lab import Lab
 from react_core.store.database import Database
@@ -19,7 +20,7 @@ class _SigningKey(Record):
     value: str
 
 
-_KEYS = DocumentCollection("signing key", _SigningKey)
+_KEYS = DocumentCollection("signing key", _SigningKey)  # not translated
 
 
 @cache
@@ -42,5 +43,5 @@ def sign(lab: Lab, record: Record) -> str:
 def read_signed(lab: Lab, kind: type[R], text: str) -> R:
     body = text.partition(" ")[2]
     if not hmac.compare_digest(*(each.encode(errors="replace") for each in (text, _signed_text(lab, kind, body)))):
-        raise NotAllowed("This page is out of date. Reload it.")
+        raise NotAllowed(_("This page is out of date. Reload it."))
     return kind.model_validate_json(body)

@@ -1,5 +1,7 @@
 """The stored lab, as a program or a notebook sees it."""
 
+# not translated: the whole file, since the Python API is English.
+
 import json
 import tempfile
 import warnings

@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from typing import Any, Literal
 
 from react_core.common.errors import LabError
+from react_core.common.language import _
 from react_core.common.prompt_templates import say
 from react_core.models.base import Exchange, Request, ToolSpec
 from react_core.styles.parser import read_turn
@@ -22,7 +23,7 @@ def protocol_of(run: Run) -> Protocol:
     made = [(step, call) for step in run.log if step.caller is None for call in step.tool_calls if call.name]
     if written := next((step for step, call in made if call.in_text), None):
         return "tags" if read_text_calls(written.written).protocol == "tags" else "fence"
-    is_labelled = any(not call.tool and call.answer is None for _, call in made)
+    is_labelled = any(not call.tool and call.answer is None for _unused, call in made)
     return "labels" if is_labelled and run.system else "native"
 
 
@@ -118,13 +119,16 @@ def _as_transcript(request: Request) -> Request:
     """The local model only continues a text."""
     if request.tools:
         raise LabError(
-            "This agent calls its tools natively, which the local model cannot. "
-            "Choose a hosted model, or a server such as llama.cpp or Ollama."
+            _(
+                "This agent calls its tools natively, which the local model cannot. Choose a hosted model, or "
+                "a server such as llama.cpp or Ollama."
+            )
         )
     lines = [("user", request.question)]
     for each in request.exchanges:
         lines += [("assistant", each.text or ""), *((each.role, result) for result in each.results)]
     said = [say("loop", "named", name=role.title(), text=text) for role, text in [*lines, ("assistant", " ")] if text]
+    # not translated: the model reads it.
     history, cue, stop = "".join(f"{line}\n" for line in said[:-1]), said[-1].rstrip(), ("\nUser:", "\nAssistant:")
     return Request(instruction=request.instruction, question="", history=history, cue=cue, stop=stop)
 
@@ -159,6 +163,7 @@ def call_to(name: str, arguments: Any, **fields: Any) -> ToolCall:
     call = ToolCall.to(name, arguments, **fields)
     if name.lower() not in ANSWER_TOOLS or not arguments:
         return call
+    # not translated
     return call.but(action=f"Finish[{arguments.get('answer') or arguments.get('message') or call.argument}]")
 
 

@@ -1,5 +1,7 @@
 """Reads a model's reply: tolerant of form, strict about meaning, and linear in time."""
 
+# not translated: the whole file, whose words are a model's.
+
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass

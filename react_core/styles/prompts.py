@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from functools import cache
 
 from react_core.common.errors import LabError
+from react_core.common.language import N_, _
 from react_core.common.prompt_templates import say, table_of, text_of
 from react_core.files.packs import pack_file
 from react_core.styles.catalog import CLOSED_BOOK
@@ -15,13 +16,13 @@ from react_core.styles.parser import sections
 from react_core.trace import Prompt, Question, Step, ToolCall
 
 WIKI_PROMPTS = {
-    "default": "Our own examples",
-    "paper": "The paper's examples (needs the paper-prompts pack)",
-    "one-example": "Only the first example",
-    "other-domain": "Examples about a shop's stock, not about encyclopedia facts",
-    "placebo-thoughts": "Every example thought is the same empty encouragement",
-    "reasoning-first": "All the reasoning stands in the first turn",
-    "merged-tool": "One WikiQuery action in place of Search and Lookup",
+    "default": N_("Our own examples"),
+    "paper": N_("The paper's examples (needs the paper-prompts pack)"),
+    "one-example": N_("Only the first example"),
+    "other-domain": N_("Examples about a shop's stock, not about encyclopedia facts"),
+    "placebo-thoughts": N_("Every example thought is the same empty encouragement"),
+    "reasoning-first": N_("All the reasoning stands in the first turn"),
+    "merged-tool": N_("One WikiQuery action in place of Search and Lookup"),
 }
 _PAPER_FILES = {"qa": ("prompts_naive.json", "simple6"), "claim": ("fever.json", "simple3")}
 _PAPER_KEYS = {"standard": "webqa", "cot": "cotqa", "cot-sc": "cotqa", "act": "webact", "react": "webthink"}
@@ -55,7 +56,7 @@ def read_examples(file: str) -> tuple[Example, ...]:
     return tuple(examples)
 
 
-def _merge_tools(call: ToolCall) -> ToolCall:
+def _merge_tools(call: ToolCall) -> ToolCall:  # not translated
     return call.but(action=f"WikiQuery[{call.argument}]") if call.name in ("Search", "Lookup") else call
 
 
@@ -92,15 +93,22 @@ def _with_paper_examples(task: str, phase: str, prompt: Prompt) -> Prompt:
     text = json.loads(pack_file("paper-prompts", file).read_bytes())[f"{_PAPER_KEYS[phase]}_{suffix}"].strip() + "\n"
     if task == "qa":
         return prompt.but(examples=text)
-    instruction, _, examples = text.partition("\n")
+    instruction, _unused, examples = text.partition("\n")
     return prompt.but(instruction=instruction.strip(), examples=examples)
 
 
 def built_in_prompt(task: str, phase: str, name: str = "default", question: Question | None = None) -> Prompt:
     if name not in prompt_choices(task):
-        raise LabError(f"There is no prompt {name!r} for this task. Choose from: {', '.join(prompt_choices(task))}.")
+        raise LabError(
+            _(
+                "There is no prompt {name!r} for this task. Choose from: {names}.",
+                name=name,
+                names=", ".join(prompt_choices(task)),
+            )
+        )
     if plugin := prompting_for(task):
         return plugin.prompt(phase, name, question)
+    # not translated
     actions = ("WikiQuery", "Finish") if name == "merged-tool" else ("Search", "Lookup", "Finish")
     language = "" if name == "paper" else language_for(question)
     words = worded("wiki", language)

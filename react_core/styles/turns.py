@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from react_core.common.language import N_, _, english
 from react_core.common.progress import Watcher
 from react_core.models.base import Model, Request, cut_at_stop
 from react_core.styles.catalog import CLOSED_BOOK
@@ -17,8 +18,12 @@ from react_core.trace import Aside, ModelCall, Reply, Run, Sample, Step, ToolCal
 
 def _what_went_wrong(reply: Reply, wanted: str) -> str:
     if reply.ending == "length":
-        return f"The token limit cut the reply off before a whole {wanted}."
-    return f"The reply held no readable {wanted}." if reply.text.strip() else "The reply was empty."
+        return english("The token limit cut the reply off before a whole {our_part}.", our_part=wanted)
+    return (
+        english("The reply held no readable {our_part}.", our_part=wanted)
+        if reply.text.strip()
+        else english("The reply was empty.")
+    )
 
 
 def _without_echo(reply: str, request: Request) -> str:
@@ -87,7 +92,7 @@ class Turn:
         if call.reply.ending == "refusal":
             return step
         if reading.action is None:
-            problem = _what_went_wrong(call.reply, "answer" if self.phase in CLOSED_BOOK else "action")
+            problem = _what_went_wrong(call.reply, N_("answer") if self.phase in CLOSED_BOOK else N_("action"))
             # As in the authors' code: keep the first line, and ask once more for the action alone.
             thought = step.thought if begun or self.phase in CLOSED_BOOK else step.thought.partition("\n")[0]
             attempt = reading.attempt
@@ -102,13 +107,13 @@ class Turn:
         step = Step(phase=self.phase, thought=reading.thought, calls=(call,))
         if reading.thought or call.reply.ending == "refusal":
             return step
-        problem = None if reading.action else _what_went_wrong(call.reply, "thought or action")
+        problem = None if reading.action else _what_went_wrong(call.reply, N_("thought or action"))
         return step.but(tool_calls=(ToolCall(action=reading.action or ""),), format_error=problem)
 
     def _vote(self) -> Step:
         calls, samples = [], []
         for draw in range(self.run.setup.samples):
-            self.watcher.on_note(f"Sample {draw + 1} of {self.run.setup.samples}")
+            self.watcher.on_note(_("Sample {n} of {total:d}", n=draw + 1, total=self.run.setup.samples))
             call, reading = self._call(None, draw)
             calls.append(call)
             samples.append(Sample(thought=reading.thought, answer=ToolCall(action=reading.action or "").answer))
@@ -117,8 +122,8 @@ class Turn:
             phase=self.phase,
             samples=tuple(samples),
             calls=tuple(calls),
-            tool_calls=() if winner is None else (ToolCall.of("Finish", winner),),
-            format_error="No sample held a readable answer." if winner is None else None,
+            tool_calls=() if winner is None else (ToolCall.of("Finish", winner),),  # not translated
+            format_error=english("No sample held a readable answer.") if winner is None else None,
         )
 
     def _native(self, begun: Step | None) -> Step:
@@ -132,7 +137,7 @@ class Turn:
             return step.but(tool_calls=tuple(_as_action(use, self.run) for use in reply.tool_uses))
         if answer := read_answer(reply.text, after_answer_cue=False).action:
             return step.but(tool_calls=(ToolCall(action=answer),))
-        problem = _what_went_wrong(reply, "tool call")
+        problem = _what_went_wrong(reply, N_("tool call"))
         return step.but(tool_calls=(ToolCall(action="", rejected=True),), format_error=problem)
 
     def _conversing(self, begun: Step | None) -> Step:
@@ -143,6 +148,6 @@ class Turn:
         if begun:
             step = step.but(thought=begun.thought, changes=begun.changes, raw=joined(begun.thought, step.written))
         is_whole = call.reply.ending == "refusal" or (call.reply.ending == "stop" and step.ready)
-        problem = None if is_whole else _what_went_wrong(call.reply, "message or call")
+        problem = None if is_whole else _what_went_wrong(call.reply, N_("message or call"))
         speaker = next_speaker(self.run, self.run.steps)
         return step.but(phase=self.phase, calls=(call,), speaker=speaker, format_error=problem)

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from react_core.common.errors import LabError
+from react_core.common.language import N_, _
 
 PAPER_STYLES = ("standard", "cot", "cot-sc", "act", "react", "react-then-cot-sc", "cot-sc-then-react")
 
@@ -34,21 +35,21 @@ class Task:
 TASKS = {
     task.name: task
     for task in (
-        Task("qa", "Question", (*PAPER_STYLES, "react-tools"), max_steps=7, handover_steps=7),
-        Task("claim", "Claim", (*PAPER_STYLES, "react-tools"), max_steps=7, handover_steps=5),
+        Task("qa", N_("Question"), (*PAPER_STYLES, "react-tools"), max_steps=7, handover_steps=7),
+        Task("claim", N_("Claim"), (*PAPER_STYLES, "react-tools"), max_steps=7, handover_steps=5),
         Task(
             "toolbox",
-            "Question",
+            N_("Question"),
             (*PAPER_STYLES, "react-tools"),
             max_steps=10,
             handover_steps=10,
             plugin="toolbox.plugin",
-            own_question="Your own, with tools",
+            own_question=N_("Your own, with tools"),
             repeatable=False,
         ),
         Task(
             "alfworld",
-            "Game",
+            N_("Game"),
             ("act", "react", "react-im"),
             max_steps=49,
             plugin="alfworld.plugin",
@@ -59,11 +60,11 @@ TASKS = {
         ),
         Task(
             "webshop",
-            "Goal",
+            N_("Goal"),
             ("act", "react"),
             max_steps=14,
             plugin="webshop.plugin",
-            dataset="WebShop (reimplementation)",
+            dataset=N_("WebShop (reimplementation)"),
             uses_wiki=False,
             sparse=True,
             rewarded=True,
@@ -79,5 +80,5 @@ def is_sparse(task: str) -> bool:
 
 def task_named(name: str) -> Task:
     if name not in TASKS:
-        raise LabError(f"There is no task {name!r}. Choose from: {', '.join(TASKS)}.")
+        raise LabError(_("There is no task {name!r}. Choose from: {names}.", name=name, names=", ".join(TASKS)))
     return TASKS[name]

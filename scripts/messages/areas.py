@@ -32,6 +32,7 @@ AREAS = {
         *_below("react_core", "analysis/ diagnosis/ records/ services/labels/ services/diagnosis/"),
     ],
     "running": [
+        "data/prices",
         *_below("pages", "compare/ experiments/"),
         *_below("react_core", "models/ styles/ tasks/ scoring/ loop forks trace services/"),
     ],

@@ -23,7 +23,13 @@ FUNCTIONS = {
 _MARKERS = ("N_", "NP_")
 _AT_ONCE = ("_", "ngettext", "pgettext", "reworded")
 _EXEMPTION, _FILE_EXEMPTION = "not translated", "not translated: the whole file"
-_SHOWN_FIELDS = {"packs": ("title", "credit", "licence"), "presets": ("title", "tests"), "local_models": ("scores",)}
+_SHOWN_FIELDS = {
+    "packs": ("title", "credit", "licence"),
+    "presets": ("title", "tests"),
+    "local_models": ("scores",),
+    "prices": ("source",),
+}
+_SAMPLE_NOTES = "react_core/services/reports/mode_tables.py"
 
 _PROSE = re.compile(r"[A-Za-z]{2}[,.:;]? [A-Za-z]|^\W*[A-Z][a-z]+\W*$|[A-Z][a-z]+:? \{\}|\{\} [a-z]{2}|[a-z]{2} \{\}")
 _CODE = re.compile(
@@ -246,7 +252,7 @@ def shipped_words() -> Iterator[tuple[str, Message]]:
     tables += [("data/paper.toml", each, tuple(each)) for each in read("data/paper.toml")["conditions"].values()]
     for file in sorted(ROOT.glob("data/model_labels/*.toml")):
         path = file.relative_to(ROOT).as_posix()
-        tables.append((path, read(path), ("title",)))
+        tables += [(path, read(path), ("title",)), (_SAMPLE_NOTES, read(path), ("about",))]
     for path, table, names in tables:
         texts = (table.get(name, "") for name in names)
         yield from ((path, Message(text)) for text in texts if re.search("[a-z]{3}", text))

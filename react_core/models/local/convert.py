@@ -6,6 +6,8 @@ Products are of whole 8-bit matrices, which every processor is quick at. That le
 and a few outliers would use it up. So both sides are rotated first, which spreads them and keeps the product.
 """
 
+# not translated: the whole file, whose words name ONNX operators.
+
 import math
 from collections.abc import Callable
 from pathlib import Path

@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from tokenizers import Tokenizer
 
 from react_core.common.errors import Outage, one_line
+from react_core.common.language import _
 from react_core.common.progress import Watcher
 from react_core.models.local import layout, prefixes
 from react_core.models.local.drafts import LONGEST_DRAFT, draft
@@ -52,8 +53,12 @@ class Engine:
             self._session = _open_session(folder / layout.GRAPH_FILE)
         except Exception as error:  # Neither library has a base class for its errors.
             raise Outage(
-                f"The model in {folder} cannot be loaded ({one_line(error, 120)}). "
-                "If memory is short, choose a smaller model; otherwise delete that folder and get the model again."
+                _(
+                    "The model in {folder} cannot be loaded ({error}). If memory is short, choose a smaller "
+                    "model; otherwise delete that folder and get the model again.",
+                    folder=folder,
+                    error=one_line(error, 120),
+                )
             ) from error
         self._folder = folder
         self.context: int = config["max_position_embeddings"]
@@ -78,7 +83,7 @@ class Engine:
         if len(examples) >= cached + prefixes.SHORTEST and prompt[: len(examples)] == examples:
             if prefixes.restore(self._folder, slot, examples):
                 return slot, len(examples)
-            self._read(slot, examples, watcher, "Reading the prompt's examples, which is needed only once")
+            self._read(slot, examples, watcher, _("Reading the prompt's examples, which is needed only once"))
             prefixes.save(self._folder, slot)
         return slot, cached
 
@@ -94,8 +99,8 @@ class Engine:
     def write(self, slot: Slot, prompt: list[int], temperature: float, seed: int, watcher: Watcher) -> Iterator[int]:
         """The tokens that follow the prompt, until the model ends its text. The caller keeps within the context."""
         random = np.random.default_rng(seed)
-        rows = self._read(slot, prompt, watcher, "Reading the prompt")
-        watcher.on_note("Writing")
+        rows = self._read(slot, prompt, watcher, _("Reading the prompt"))
+        watcher.on_note(_("Writing"))
         guessed: list[int] = []
         while True:
             for held, scores in enumerate(rows):
@@ -134,7 +139,10 @@ class Engine:
             self._session.run_with_iobinding(binding)
         except RuntimeError as error:
             raise Outage(
-                f"The local model failed ({one_line(error, 160)}). Free some memory, or choose another model."
+                _(
+                    "The local model failed ({error}). Free some memory, or choose another model.",
+                    error=one_line(error, 160),
+                )
             ) from error
         slot.tokens += tokens
         return np.array(binding.get_outputs()[0].numpy(), np.float32).reshape(scored, -1)

@@ -10,6 +10,7 @@ from functools import cache
 from pathlib import Path
 
 from react_core.common.errors import LabError, Outage, one_line
+from react_core.common.language import _
 from react_core.common.paths import DATA, atomically, home, make_folder
 from react_core.common.progress import SILENT, Watcher
 from react_core.models.local import hub, layout
@@ -24,11 +25,15 @@ class ModelMissing(Outage):
     """The model has to be downloaded first, and only the user may start that."""
 
     def __init__(self, name: str) -> None:
-        option = "" if name == DEFAULT_MODEL else f" --model {name}"
+        option = "" if name == DEFAULT_MODEL else f" --model {name}"  # not translated
         super().__init__(
-            f"The local model {name} needs a one-time download of "
-            f"{size_in_words(known_models()[name].download_bytes)}. "
-            f"Run `react-lab fetch local-model{option}`, or use the download button in the app."
+            _(
+                "The local model {name} needs a one-time download of {size}. Run `react-lab fetch "
+                "local-model{option}`, or use the download button in the app.",
+                name=name,
+                size=size_in_words(known_models()[name].download_bytes),
+                option=option,
+            )
         )
 
 
@@ -49,16 +54,22 @@ def canonical_name(name: str) -> str:
     except (OSError, RuntimeError):
         pass  # Not a possible path: too long, or in the home of a user who does not exist.
     raise LabError(
-        f"There is no local model or folder called {one_line(name, 100)!r}. "
-        f"Choose {', '.join(known_models())}, or a folder with a Llama-family checkpoint."
+        _(
+            "There is no local model or folder called {name!r}. Choose {names}, or a folder with a "
+            "Llama-family checkpoint.",
+            name=one_line(name, 100),
+            names=", ".join(known_models()),
+        )
     )
 
 
 def check_runtime() -> None:
     if importlib.util.find_spec("onnxruntime") is None:
         raise Outage(
-            "The local model cannot run here: ONNX Runtime has no build for Python 3.15, Intel Macs or macOS 13. "
-            "The recorded runs still work. For others, use an API key, Ollama or llama.cpp."
+            _(
+                "The local model cannot run here: ONNX Runtime has no build for Python 3.15, Intel Macs or "
+                "macOS 13. The recorded runs still work. For others, use an API key, Ollama or llama.cpp."
+            )
         )
 
 
@@ -110,7 +121,7 @@ def _alone_in(folder: Path, watcher: Watcher) -> Iterator[None]:
             lock.acquire(timeout=0.25)
             break
         except Timeout:
-            watcher.on_note("Waiting for another model download to finish")
+            watcher.on_note(_("Waiting for another model download to finish"))
     try:
         yield
     finally:
@@ -137,8 +148,13 @@ def _need_space(folder: Path, size: float) -> None:
     free = shutil.disk_usage(folder).free
     if free < size:
         raise LabError(
-            f"Preparing the model needs {size_in_words(size)} of disk space, and {home()} has "
-            f"{size_in_words(free)} free. Make room, or set REACT_LAB_HOME to a folder on another disk."
+            _(
+                "Preparing the model needs {size} of disk space, and {home} has {free} free. Make room, or "
+                "set REACT_LAB_HOME to a folder on another disk.",
+                size=size_in_words(size),
+                home=home(),
+                free=size_in_words(free),
+            )
         )
 
 
@@ -149,14 +165,16 @@ def _convert(checkpoint: Path, target: Path, watcher: Watcher) -> None:
 
     def on_layer(done: int, total: int) -> None:
         watcher.check()
-        watcher.on_note("Converting the model to 8 bits", done / total)
+        watcher.on_note(_("Converting the model to 8 bits"), done / total)
 
     target.mkdir()
     try:
         convert(checkpoint, target, on_layer)
     except KeyError as error:
-        raise layout.unsupported(checkpoint, f"its weights lack {error}") from error
+        raise layout.unsupported(checkpoint, _("its weights lack {error}", error=error)) from error
     except (SafetensorError, TypeError, ValueError) as error:
-        raise layout.unsupported(checkpoint, f"its weights cannot be read ({one_line(error, 100)})") from error
+        raise layout.unsupported(
+            checkpoint, _("its weights cannot be read ({error})", error=one_line(error, 100))
+        ) from error
     for name in (layout.CONFIG_FILE, layout.TOKENIZER_FILE):
         shutil.copyfile(checkpoint / name, target / name)

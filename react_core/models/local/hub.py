@@ -5,6 +5,7 @@ import os
 from pathlib import Path
 
 from react_core.common.errors import Outage
+from react_core.common.language import _
 from react_core.common.progress import Watcher
 from react_core.trace import Record
 
@@ -47,7 +48,7 @@ def cached_checkpoint(model: KnownModel, watcher: Watcher) -> Path | None:
     paths = [Path(path) for path in found if isinstance(path, str)]
     if len(paths) < len(found):
         return None
-    watcher.on_note("Checking the copy in the Hugging Face cache")
+    watcher.on_note(_("Checking the copy in the Hugging Face cache"))
     return paths[0].parent if all(map(_is_whole, paths, model.files)) else None
 
 
@@ -64,7 +65,7 @@ def download(model: KnownModel, folder: Path, watcher: Watcher) -> Path:
 
     constants.DOWNLOAD_CHUNK_SIZE = _PIECE_BYTES  # Its own 10 MB would keep Cancel waiting on a slow network.
     endpoint = os.environ.get("HF_ENDPOINT", "").rstrip("/") or None
-    note = f"Downloading {model.repository} ({size_in_words(model.download_bytes)})"
+    note = _("Downloading {repository} ({size})", repository=model.repository, size=size_in_words(model.download_bytes))
 
     class Reporter(tqdm):
         def __init__(self, **settings: object) -> None:
@@ -86,13 +87,20 @@ def download(model: KnownModel, folder: Path, watcher: Watcher) -> Path:
                 f"HTTP {answer.status_code}" if (answer := getattr(error, "response", None)) else type(error).__name__
             )
             raise Outage(
-                f"Cannot download {url} ({cause}). Check the network and try again, or set HF_ENDPOINT to a mirror. "
-                "What has arrived is kept."
+                _(
+                    "Cannot download {url} ({cause}). Check the network and try again, or set HF_ENDPOINT to a "
+                    "mirror. What has arrived is kept.",
+                    url=url,
+                    cause=cause,
+                )
             ) from error
         if not _is_whole(path, file):
             path.unlink()
             raise Outage(
-                f"The downloaded {file.name} has the wrong checksum, so it was thrown away. "
-                "Check that the network does not ask you to sign in, and try again."
+                _(
+                    "The downloaded {name} has the wrong checksum, so it was thrown away. Check that the network "
+                    "does not ask you to sign in, and try again.",
+                    name=file.name,
+                )
             )
     return folder

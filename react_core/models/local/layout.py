@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from react_core.common.errors import LabError
+from react_core.common.language import _
 
 CONFIG_FILE = "config.json"
 TOKENIZER_FILE = "tokenizer.json"
@@ -29,8 +30,15 @@ _PLAIN_LLAMA = {
 
 def unsupported(folder: Path, reason: str) -> LabError:
     return LabError(
-        f"Cannot use the model in {folder}: {reason}. Choose a folder with a Llama-family checkpoint "
-        f"({CONFIG_FILE}, {TOKENIZER_FILE} and .safetensors files), or serve the model with Ollama or llama.cpp."
+        _(
+            "Cannot use the model in {folder}: {our_reason}. Choose a folder with a Llama-family "
+            "checkpoint ({config_file}, {tokenizer_file} and .safetensors files), or serve the model with "
+            "Ollama or llama.cpp.",
+            folder=folder,
+            our_reason=reason,
+            config_file=CONFIG_FILE,
+            tokenizer_file=TOKENIZER_FILE,
+        )
     )
 
 
@@ -45,10 +53,10 @@ def weight_files(checkpoint: Path) -> list[Path]:
 def check_checkpoint(folder: Path) -> None:
     for name in (CONFIG_FILE, TOKENIZER_FILE):
         if not (folder / name).is_file():
-            raise unsupported(folder, f"it has no {name}")
+            raise unsupported(folder, _("it has no {name}", name=name))
     read_config(folder)
     if not weight_files(folder):
-        raise unsupported(folder, "it has no .safetensors file")
+        raise unsupported(folder, _("it has no .safetensors file"))
 
 
 def read_config(folder: Path) -> dict[str, Any]:
@@ -56,20 +64,20 @@ def read_config(folder: Path) -> dict[str, Any]:
     try:
         config = json.loads((folder / CONFIG_FILE).read_bytes())
     except ValueError as error:
-        raise unsupported(folder, f"its {CONFIG_FILE} is not valid JSON") from error
+        raise unsupported(folder, _("its {config_file} is not valid JSON", config_file=CONFIG_FILE)) from error
     kind = config.get("model_type") if isinstance(config, dict) else None
     if kind not in ("llama", "smollm3"):
-        raise unsupported(folder, f"its model_type is {kind!r}, not 'llama' or 'smollm3'")
+        raise unsupported(folder, _("its model_type is {kind!r}, not 'llama' or 'smollm3'", kind=kind))
     for name in _SIZES:
         if not isinstance(config.get(name), int) or config[name] < 1:
-            raise unsupported(folder, f"its {CONFIG_FILE} gives no {name}")
+            raise unsupported(folder, _("its {config_file} gives no {name}", config_file=CONFIG_FILE, name=name))
     for name, plain in _PLAIN_LLAMA.items():
         if config.get(name, plain) != plain:
-            raise unsupported(folder, f"its {name} setting is not supported")
+            raise unsupported(folder, _("its {name} setting is not supported", name=name))
     # Newer releases of transformers nest the rotary settings.
     rotary = config.get("rope_parameters") or {}
     if not isinstance(rotary, dict) or rotary.get("rope_type", "default") != "default":
-        raise unsupported(folder, "its rope_parameters setting is not supported")
+        raise unsupported(folder, _("its rope_parameters setting is not supported"))
     defaults = {
         "head_dim": config["hidden_size"] // config["num_attention_heads"],
         "num_key_value_heads": config["num_attention_heads"],

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from react_core.common.errors import LabError, Outage
+from react_core.common.language import _
 from react_core.common.progress import SILENT, Watcher
 from react_core.common.remarks import remark
 from react_core.models.base import Request, cut_at_stop
@@ -27,7 +28,7 @@ class _LoadedModel:
 
     def load(self, folder: Path, watcher: Watcher) -> "Engine":
         if self.engine is None:
-            watcher.on_note("Loading the local model")
+            watcher.on_note(_("Loading the local model"))
             from react_core.models.local.engine import Engine
 
             self.engine = Engine(folder)
@@ -64,7 +65,7 @@ class LocalModel:
 
     def complete(self, request: Request, watcher: Watcher = SILENT) -> Reply:
         if request.tools:
-            raise LabError("The local model has no native tool calls. Choose the react style, or another back end.")
+            raise LabError(_("The local model has no native tool calls. Choose the react style, or another back end."))
         check_runtime()
         if not is_ready(self.spec.name):
             raise ModelMissing(canonical_name(self.spec.name))
@@ -74,7 +75,7 @@ class LocalModel:
             try:
                 return self._continue(shared.load(folder, watcher), request, watcher)
             except MemoryError as error:
-                raise Outage("The local model ran out of memory. Free some, or choose a smaller model.") from error
+                raise Outage(_("The local model ran out of memory. Free some, or choose a smaller model.")) from error
 
     def _continue(self, engine: "Engine", request: Request, watcher: Watcher) -> Reply:
         from react_core.models.local.drafts import is_looping
@@ -84,8 +85,12 @@ class LocalModel:
         prompt = engine.encode(opening + request.own_text)
         if len(prompt) >= engine.context:
             raise Outage(
-                f"The prompt has {len(prompt):,} tokens, and the local model's context holds {engine.context:,}. "
-                "Shorten the prompt or the observations, or continue with a larger model."
+                _(
+                    "The prompt has {count:,} tokens, and the local model's context holds {context:,}. Shorten "
+                    "the prompt or the observations, or continue with a larger model.",
+                    count=len(prompt),
+                    context=engine.context,
+                )
             )
         limit = min(request.max_tokens, engine.context - len(prompt))
         seed = int(request.key(self.spec)[:12], 16)

@@ -4,6 +4,7 @@ import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 
+from react_core.common.language import ngettext
 from react_core.common.progress import Watcher
 
 
@@ -21,8 +22,13 @@ class WaitingLine:
             while ahead := self._ahead_of(ticket, told):
                 watcher.check()
                 if ahead != told:
-                    plural = "" if ahead == 1 else "s"
-                    watcher.on_note(f"Waiting for the local model: {ahead} request{plural} ahead")
+                    watcher.on_note(
+                        ngettext(
+                            "Waiting for the local model: {n} request ahead",
+                            "Waiting for the local model: {n} requests ahead",
+                            ahead,
+                        )
+                    )
                     told = ahead
             watcher.check()
             yield

@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable
 
 from react_core import loop
 from react_core.common.errors import LabError, Outage, OverBudget, RunOutage
+from react_core.common.language import _
 from react_core.common.progress import Watcher
 from react_core.models.registry import open_model
 from react_core.services.batches.caps import MeteredModel, SpendingMeter
@@ -49,7 +50,9 @@ class Runner:
     def _save(self, stored: Run | None, run: Run) -> Run:
         db = self._lab.db
         if not (add_run(db, run) if stored is None else save_progress(db, stored, run)):
-            raise LabError(f"The run {run.id} was changed or deleted while the batch worked on it. Start it again.")
+            raise LabError(
+                _("The run {id} was changed or deleted while the batch worked on it. Start it again.", id=run.id)
+            )
         return run
 
     def _finish(self, planned: Run, stored: Run | None, watcher: Watcher) -> Run:
@@ -82,4 +85,10 @@ class Runner:
             raise outage
         self._pauses.append(run.id)
         if len(self._pauses) >= MOST_PAUSES_IN_A_ROW:
-            raise Outage(f"{MOST_PAUSES_IN_A_ROW} runs in a row met an outage, so the batch stopped. {outage}")
+            raise Outage(
+                _(
+                    "{most_pauses_in_a_row} runs in a row met an outage, so the batch stopped. {our_outage}",
+                    most_pauses_in_a_row=MOST_PAUSES_IN_A_ROW,
+                    our_outage=outage,
+                )
+            )

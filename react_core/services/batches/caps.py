@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 
 from react_core.common.errors import LabError, OverBudget
+from react_core.common.language import _
 from react_core.common.progress import SILENT, Watcher
 from react_core.models.base import Model, Request
 from react_core.models.hosted import THINKING_ROOM, WRITING_ROOM
@@ -37,12 +38,15 @@ class Spending:
 
 def check_cap(lab: Lab, cap: Cap, models: Iterable[ModelSpec]) -> None:
     if not all(each is None or 0 < each <= _MOST for each in (cap.calls, cap.dollars)):
-        raise LabError(f"A cap must be above 0 and at most {_MOST:,}. Type another, or leave it out.")
+        raise LabError(_("A cap must be above 0 and at most {most:,}. Type another, or leave it out.", most=_MOST))
     for model in models:
         if cap.dollars is not None and price_of(lab, model) is None:
             raise LabError(
-                f"The price of {model.name} is unknown, so a cap on cost could not hold. "
-                "Cap the calls instead, or type its price on the Experiments page."
+                _(
+                    "The price of {name} is unknown, so a cap on cost could not hold. Cap the calls instead, or "
+                    "type its price on the Experiments page.",
+                    name=model.name,
+                )
             )
 
 
@@ -98,9 +102,15 @@ class SpendingMeter:
 
     def _reached(self, key: str, most: float) -> OverBudget:
         if key == self._calls:
-            return OverBudget(f"The cap of {self._cap.calls:,} calls is reached. Raise it to go on.")
+            return OverBudget(_("The cap of {calls:,} calls is reached. Raise it to go on.", calls=self._cap.calls))
         cap = dollars(self._cap.dollars)
-        return OverBudget(f"The next call could cost {dollars(most)} and pass the cap of {cap}. Raise it to go on.")
+        return OverBudget(
+            _(
+                "The next call could cost {most} and pass the cap of {cap}. Raise it to go on.",
+                most=dollars(most),
+                cap=cap,
+            )
+        )
 
 
 class _Listener(Watcher):

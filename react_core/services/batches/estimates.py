@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from react_core.common.counts import count_of
+from react_core.common.language import N_, _
 from react_core.envs.wiki.api import requests_a_minute
 from react_core.envs.wiki.limits import allowance, limiter_for
 from react_core.envs.wiki.live import api_url
@@ -49,16 +50,23 @@ class CostEstimate:
 
     @property
     def wiki_note(self) -> str:
-        note = f" About {self.wiki_requests:,} requests to the wiki set the time: {allowance(requests_a_minute())}"
+        limit = allowance(requests_a_minute())
+        note = " " + _(
+            "About {wiki_requests:,} requests to the wiki set the time: {limit}",
+            wiki_requests=self.wiki_requests,
+            limit=limit,
+        )
         return note if self.wiki_is_slower else ""
 
     @property
     def time(self) -> str:
         if self.seconds < 90:
-            return f"{max(self.seconds, 1):.0f} s"
-        return f"{self.seconds / 60:.0f} min" if self.seconds < 5400 else f"{self.seconds / 3600:,.1f} h"
+            return _("{seconds:.0f} s", seconds=max(self.seconds, 1))
+        if self.seconds < 5400:
+            return _("{minutes:.0f} min", minutes=self.seconds / 60)
+        return _("{hours:,.1f} h", hours=self.seconds / 3600)
 
-    def __str__(self) -> str:
+    def __str__(self) -> str:  # not translated: for the terminal
         return (
             f"Estimate for {count_of(self.runs, 'run')}: {self.calls:,} calls (at most "
             f"{self.most_calls:,}), {self.input_tokens:,} tokens in and {self.output_tokens:,} out, {self.time}, "
@@ -107,7 +115,7 @@ def _share(run: Run, phase: str, usage: Sequence[Usage]) -> _PhaseUsage:
 
 def estimate(lab: Lab, plan: Plan) -> CostEstimate:
     """For a plan that `check_plan` has passed. It takes nothing off for replies that the cache already holds."""
-    lab.require_owner("run a batch")
+    lab.require_owner(N_("run a batch"))
     question, usage = next(plan.questions()), recent_usage(lab.db)
     # A hybrid or a shorter run sends the same requests as the plain style, and they are paid for once.
     shares: dict[tuple[ModelSpec, str, Prompt], _PhaseUsage] = {}
@@ -119,7 +127,7 @@ def estimate(lab: Lab, plan: Plan) -> CostEstimate:
     times, seconds = plan.runs_per_setup, 0.0
     costs: list[float | None] = []
     untimed = []
-    for (model, _, _), share in shares.items():
+    for (model, _unused, _unused), share in shares.items():
         is_local, price = model.backend == "local", price_of(lab, model)
         speed = _ratio([each for each in usage if each.model == model.name], "seconds", "calls")
         untimed += [] if speed else [model.name]

@@ -5,6 +5,7 @@ from collections import Counter
 from dataclasses import dataclass
 
 from react_core.common.errors import LabError
+from react_core.common.language import N_, _
 from react_core.common.progress import Watcher
 from react_core.records.filters import RunFilter
 from react_core.records.jobs import Job
@@ -76,7 +77,7 @@ def first_experiment(lab: Lab) -> str:
 def _plan_of(lab: Lab, name: str) -> Plan:
     batch = BATCHES.get(lab.db, name)
     if batch is None or batch.plan is None:
-        raise LabError(f"The batch {name} has no plan to resume. Set up a new experiment.")
+        raise LabError(_("The batch {name} has no plan to resume. Set up a new experiment.", name=name))
     return batch.plan.but(name=name)
 
 
@@ -94,19 +95,19 @@ class _NotesOnly(Watcher):
 
 
 def work_on(lab: Lab, watcher: Watcher, name: str) -> None:
-    lab.require_owner("run a batch")
+    lab.require_owner(N_("run a batch"))
     run_batch(lab, _NotesOnly(watcher), _plan_of(lab, name))
 
 
 def _submit(lab: Lab, plan: Plan) -> str:
-    _, plan = store_plan(lab, plan)
+    _unused, plan = store_plan(lab, plan)
     submit(lab, job_key(plan.name), "batch", name=plan.name)
     return plan.name
 
 
 def start(lab: Lab, plan: Plan) -> str:
     """Gives the batch's name, a new one if the plan has none. The same plan twice, as after a double click, is one."""
-    lab.require_owner("run a batch")
+    lab.require_owner(N_("run a batch"))
     if not plan.name:
         check_plan(lab, plan.but(name="unnamed"))
         return _submit(lab, plan.but(name=claim_name(lab, plan, once=True)))
@@ -115,12 +116,12 @@ def start(lab: Lab, plan: Plan) -> str:
         return _submit(lab, plan)
     if (batch := BATCHES.get(lab.db, name)) and batch.plan == plan.but(name=name):
         return name
-    raise LabError(f"There is already a batch named {name!r}. Choose another name.")
+    raise LabError(_("There is already a batch named {name!r}. Choose another name.", name=name))
 
 
 def resume(lab: Lab, name: str, cap: Cap | None = None) -> None:
     """Takes up the runs that are missing, unfinished or paused. None keeps the cap."""
-    lab.require_owner("run a batch")
+    lab.require_owner(N_("run a batch"))
     job = job_status(lab, job_key(name))
     if not (job and job.active):
         _submit(lab, _plan_of(lab, name).but(cap=cap or Cap()))

@@ -7,6 +7,7 @@ from itertools import count, product
 from pydantic import Field
 
 from react_core.common.errors import LabError
+from react_core.common.language import N_, _
 from react_core.common.progress import Watcher
 from react_core.datasets.catalog import open_dataset
 from react_core.services.batches.batch_runner import Runner
@@ -80,9 +81,11 @@ BATCHES = DocumentCollection("batch", Batch)
 
 
 def check_batch_name(name: str) -> str:
-    name = check_name(name, "A batch")
+    name = check_name(name, N_("A batch"))
     if name.casefold() in SHIPPED_BATCHES:
-        raise LabError(f"The name {name.casefold()!r} is kept for the runs that ship with the app. Choose another.")
+        raise LabError(
+            _("The name {name!r} is kept for the runs that ship with the app. Choose another.", name=name.casefold())
+        )
     return name
 
 
@@ -97,18 +100,18 @@ def _cap_of(lab: Lab, plan: Plan) -> Cap:
 
 def check_plan(lab: Lab, plan: Plan) -> None:
     """Finds what is wrong with a plan before any of it is stored."""
-    lab.require_owner("run a batch")
+    lab.require_owner(N_("run a batch"))
     check_batch_name(plan.name)
     if not 1 <= plan.concurrency <= MOST_AT_ONCE:
-        raise LabError(f"The concurrency must be between 1 and {MOST_AT_ONCE}.")
+        raise LabError(_("The concurrency must be between 1 and {most_at_once}.", most_at_once=MOST_AT_ONCE))
     if not 1 <= plan.repeats <= MOST_REPEATS:
-        raise LabError(f"The number of repeats must be between 1 and {MOST_REPEATS}.")
+        raise LabError(_("The number of repeats must be between 1 and {most_repeats}.", most_repeats=MOST_REPEATS))
     check_cap(lab, _cap_of(lab, plan), {setup.model for setup in plan.setups})
     for setup in plan.setups:
         if setup.style == "react-tools" and setup.model.backend == "local":
-            raise LabError("The local model has no native tool calls. Choose another model, or another style.")
+            raise LabError(_("The local model has no native tool calls. Choose another model, or another style."))
     if not plan.size:
-        raise LabError("The batch is empty. Choose at least one question and one style.")
+        raise LabError(_("The batch is empty. Choose at least one question and one style."))
     extremes = (min(plan.indices), max(plan.indices)) if plan.indices else ()
     for question in plan.but(indices=extremes).questions():
         for setup in plan.setups:
@@ -122,7 +125,7 @@ def claim_name(lab: Lab, plan: Plan, *, once: bool = False) -> str:
 
     With `once`, the same plan twice within seconds gets the same name.
     """
-    lab.require_owner("run a batch")
+    lab.require_owner(N_("run a batch"))
     with_runs = set(batch_names(lab.db))
     for name in (f"{plan.stem[:70]}-{number}" for number in count(1)):
         batch = Batch(uid=new_id(), plan=plan.but(name=name), started_at=time.time())
@@ -141,7 +144,7 @@ def store_plan(lab: Lab, plan: Plan) -> tuple[Batch, Plan]:
     BATCHES.put(lab.db, name, Batch(uid=new_id()), lab.user, replace=False)
     batch = BATCHES.get(lab.db, name)
     if batch is None:
-        raise LabError(f"The batch {name} has just been deleted. Start it again.")
+        raise LabError(_("The batch {name} has just been deleted. Start it again.", name=name))
     plan = plan.but(name=name, cap=_cap_of(lab, plan))
     task = next(plan.questions()).task
     prompts = {
@@ -194,7 +197,7 @@ def run_batch(
         score.add(run)
         score.found_done += found_done
         on_run(run)
-        watcher.on_note(f"{score.settled} of {plan.size} runs", score.settled / plan.size)
+        watcher.on_note(_("{n} of {total:d} runs", n=score.settled, total=plan.size), score.settled / plan.size)
 
     def take_or_keep(result: tuple[Run, bool]) -> None:
         return again.append(result[0].id) if result[0].status == "paused" else take(result)

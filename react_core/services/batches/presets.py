@@ -5,8 +5,10 @@ from collections.abc import Iterable, Sequence
 from functools import cache
 
 from react_core.common.errors import LabError, one_line
+from react_core.common.language import _, pgettext
 from react_core.common.paths import DATA
 from react_core.styles.catalog import style_title
+from react_core.styles.variants import variant_title
 from react_core.trace import ModelSpec, Record, Setup
 
 
@@ -37,7 +39,9 @@ def presets() -> dict[str, Preset]:
 
 def preset_named(name: str) -> Preset:
     if name not in presets():
-        raise LabError(f"There is no preset {one_line(name, 40)!r}. Choose from: {', '.join(presets())}.")
+        raise LabError(
+            _("There is no preset {name!r}. Choose from: {names}.", name=one_line(name, 40), names=", ".join(presets()))
+        )
     return presets()[name]
 
 
@@ -49,4 +53,8 @@ def setups_of(arms: Sequence[PresetArm], models: Iterable[ModelSpec], common: Se
 
 
 def arm_title(style: str, variant: str) -> str:
-    return f"{style_title(style)} ({variant})" if variant else style_title(style)
+    return (
+        pgettext("set-up", "{style} ({variant})", style=style_title(style), variant=variant_title(variant))
+        if variant
+        else style_title(style)
+    )

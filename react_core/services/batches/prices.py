@@ -4,8 +4,10 @@ import math
 import re
 import tomllib
 from functools import cache
+from pathlib import Path
 
 from react_core.common.errors import LabError, one_line
+from react_core.common.language import N_, _, english
 from react_core.common.paths import DATA
 from react_core.models.local.files import known_models
 from react_core.services.lab import Lab
@@ -38,8 +40,13 @@ class Price(Record):
         return dearer.cost(input_tokens, output_tokens, cached_tokens)
 
 
-FREE = Price(input=0, output=0, source="It runs on this computer")
+FREE = Price(input=0, output=0, source=N_("It runs on this computer"))
 TYPED_PRICES = DocumentCollection("price", Price)
+
+
+def _unreadable(file: Path, error: ValueError) -> LabError:
+    cause = one_line(error, 120)
+    return LabError(_("{file} cannot be read ({error}). Mend it, or install it again.", file=file, error=cause))
 
 
 @cache
@@ -48,7 +55,7 @@ def _shipped() -> dict[str, Price]:
     try:
         return {name: Price.model_validate(each) for name, each in tomllib.loads(file.read_text("utf-8")).items()}
     except ValueError as error:
-        raise LabError(f"{file} cannot be read ({one_line(error, 120)}). Mend it, or install it again.") from None
+        raise _unreadable(file, error) from None
 
 
 def price_of(lab: Lab, model: ModelSpec | str) -> Price | None:
@@ -59,15 +66,15 @@ def price_of(lab: Lab, model: ModelSpec | str) -> Price | None:
 
 
 def set_price(lab: Lab, name: str, price: Price) -> None:
-    lab.require_owner("set a price")
+    lab.require_owner(N_("set a price"))
     if not all(0 <= each <= DEAREST for each in (price.input, price.output, price.cached or 0)):
-        raise LabError(f"A price must be between $0 and ${DEAREST:,.0f} for a million tokens.")
-    TYPED_PRICES.put(lab.db, name, price.but(dated=now()[:10], source="Typed in this lab"), lab.user)
+        raise LabError(_("A price must be between $0 and ${dearest:,.0f} for a million tokens.", dearest=DEAREST))
+    TYPED_PRICES.put(lab.db, name, price.but(dated=now()[:10], source=english("Typed in this lab")), lab.user)
 
 
 def dollars(amount: float | None) -> str:
     """Small sums keep two significant figures."""
     if amount is None:
-        return "unknown"
+        return _("unknown")
     places = 1 - math.floor(math.log10(amount)) if 0 < amount < 0.1 else 2
     return f"${amount:,.{places}f}"

@@ -3,11 +3,15 @@
 from collections.abc import Sequence
 
 from react_core.analysis.agreement import RESAMPLES, alpha, confusions, kappa
+from react_core.common.language import N_, _, pgettext
 from react_core.files.tables import Field, Table, decimal, decimal_range, figure, percent
 from react_core.services.labels.agreement import RunVotes
 
-WITHIN = {"wrong": "Wrong runs", "right": "Right runs", "unscored": "Unscored runs", "all": "Pooled"}
-_WITHIN = Field("within", "Within", WITHIN.__getitem__)
+WITHIN = {"wrong": N_("Wrong runs"), "right": N_("Right runs"), "unscored": N_("Unscored runs"), "all": N_("Pooled")}
+
+
+def _within() -> Field:
+    return Field("within", pgettext("column", "Within"), lambda within: _(WITHIN[within]))
 
 
 def _parts(ballots: Sequence[RunVotes]) -> dict[str, list[RunVotes]]:
@@ -23,16 +27,27 @@ def alpha_table(ballots: Sequence[RunVotes]) -> Table:
         for found in [alpha([each.votes for each in part], [each.question for each in part])]
     ]
     fields = [
-        *(_WITHIN, figure("runs", "Shared runs"), figure("raw", "Raw agreement", percent)),
-        *(figure("alpha", "Alpha", decimal), figure("interval", "95% interval", decimal_range), Field("note", "Note")),
+        *(_within(), figure("runs", _("Shared runs")), figure("raw", _("Raw agreement"), percent)),
+        *(
+            figure("alpha", pgettext("coefficient", "Alpha"), decimal),
+            figure("interval", _("95% interval"), decimal_range),
+            Field("note", pgettext("column", "Note"), _),
+        ),
     ]
     notes = [
-        "Quote the figures within the wrong and the right runs: the outcome gives half a label away, so pooling "
-        f"inflates agreement. Intervals come from {RESAMPLES:,} seeded resamples of the questions.",
-        "Labels are from before adjudication. Left out, as made only after seeing a suggestion, a diagnosis or "
-        f"others' labels: {sum(each.left_out for each in ballots):,}.",
+        _(
+            "Quote the figures within the wrong and the right runs: the outcome gives half a label away, "
+            "so pooling inflates agreement. Intervals come from {resamples:,} seeded resamples of the "
+            "questions.",
+            resamples=RESAMPLES,
+        ),
+        _(
+            "Labels are from before adjudication. Left out, as made only after seeing a suggestion, a "
+            "diagnosis or others' labels: {count:,}.",
+            count=sum(each.left_out for each in ballots),
+        ),
     ]
-    return Table("agreement", "Krippendorff's alpha, for all annotators", fields, rows, notes)
+    return Table("agreement", _("Krippendorff's alpha, for all annotators"), fields, rows, notes)
 
 
 def pair_table(ballots: Sequence[RunVotes]) -> Table:
@@ -45,7 +60,16 @@ def pair_table(ballots: Sequence[RunVotes]) -> Table:
         for found in [kappa(pairs.get(pair, {}))]
     ]
     fields = [
-        *(Field("first", "Annotator"), Field("second", "With"), _WITHIN, figure("runs", "Shared runs")),
-        *(figure("raw", "Raw agreement", percent), figure("kappa", "Kappa", decimal), Field("note", "Note")),
+        *(
+            Field("first", _("Annotator")),
+            Field("second", pgettext("column", "With")),
+            _within(),
+            figure("runs", _("Shared runs")),
+        ),
+        *(
+            figure("raw", _("Raw agreement"), percent),
+            figure("kappa", _("Kappa"), decimal),
+            Field("note", pgettext("column", "Note"), _),
+        ),
     ]
-    return Table("annotator_pairs", "Cohen's kappa, for each pair", fields, rows)
+    return Table("annotator_pairs", _("Cohen's kappa, for each pair"), fields, rows)

@@ -7,7 +7,9 @@ from typing import Any
 
 from react_core.records.setups import Arm
 from react_core.styles.catalog import style_title
+from react_core.styles.variants import variant_title
 
+# not translated: the words become part of a variant, which `variant_title` translates.
 _WORDING = {
     "server": "on {}",
     "wiki": "{} wiki",
@@ -48,6 +50,6 @@ def setup_cells(arms: Iterable[Arm]) -> dict[Arm, dict[str, Any]]:
     for arm, variant in variants.items():
         peers = [each for each in variants if each.dataset == arm.dataset]
         parts = [getattr(arm, part) for part in ("model", "batch") if len({getattr(each, part) for each in peers}) > 1]
-        name = " · ".join(filter(None, [style_title(arm.style), variant, *parts]))
+        name = " · ".join(filter(None, [style_title(arm.style), variant_title(variant), *parts]))
         heads[arm] = arm._asdict() | {"variant": variant, "settings": json.loads(arm.settings), "name": name}
     return heads

@@ -4,19 +4,19 @@ from collections.abc import Sequence
 
 from react_core.analysis.mode_changes import ModeChange
 from react_core.analysis.paired import LEVEL
-from react_core.common.counts import count_of
+from react_core.common.language import N_, _, ngettext, pgettext
 from react_core.files.tables import Field, Row, Table, figure, percent
 from react_core.records.setups import Arm
 from react_core.services.labels.failure_modes import LabelCounts
 from react_core.services.labels.mode_changes import SetupChanges
 from react_core.services.reports.arms import setup_cells
-from react_core.services.reports.comparing import p_value, points, points_range, side_names
+from react_core.services.reports.comparing import p_value, points, points_range, side_names, significance
 from react_core.services.reports.mode_tables import sample_note, titled
 
-_METHOD = (
-    "Shares are of all a set-up's runs on the common questions. The difference is the first less the second, in "
-    "percentage points. Holm's p corrects for the number of modes; the intervals are not corrected. Not significant "
-    "does not mean equal."
+_METHOD = N_(
+    "Shares are of all a set-up's runs on the common questions. The difference is the first less "
+    "the second, in percentage points. Holm's p corrects for the number of modes; the intervals "
+    "are not corrected. Not significant does not mean equal."
 )
 
 
@@ -29,27 +29,53 @@ def conclusion(changes: SetupChanges) -> str:
     first, second = names_of(changes)
 
     def clause(each: ModeChange) -> str:
-        shares = f"{each.shares[0]:.0%} of runs in {first} and {each.shares[1]:.0%} in {second}"
-        return f"{each.mode.title}: {shares}, or {points(each.difference)} points ({points_range(each.interval)})."
+        return _(
+            "{mode}: {first_share:.0%} of runs in {first} and {second_share:.0%} in {second}, "
+            "or {difference} points ({interval}).",
+            mode=each.mode.shown_title,
+            first=first,
+            second=second,
+            first_share=each.shares[0],
+            second_share=each.shares[1],
+            difference=points(each.difference),
+            interval=points_range(each.interval),
+        )
 
     tested = changes.tested
     clear = sorted((each for each, p in tested if p < LEVEL), key=lambda each: -abs(each.difference))
-    where = f"on {count_of(len(changes.questions), 'common question')}"
-    where += f", after correcting for {len(tested):,} modes" * (len(tested) > 1)
+    where = ngettext("on {n:,} common question", "on {n:,} common questions", len(changes.questions))
+    if len(tested) > 1:
+        where = _("{where}, after correcting for {count:,} modes", where=where, count=len(tested))
     if not clear:
-        return f"No mode differs significantly between {first} and {second} {where}. That does not make them equal."
-    verb = "differs" if len(clear) == 1 else "differ"
-    return " ".join([f"{count_of(len(clear), 'mode')} {verb} significantly {where}.", *map(clause, clear[:3])])
+        return _(
+            "No mode differs significantly between {first} and {second} {where}. That does not make them equal.",
+            first=first,
+            second=second,
+            where=where,
+        )
+    opening = ngettext(
+        "{n:,} mode differs significantly {where}.",
+        "{n:,} modes differ significantly {where}.",
+        len(clear),
+        where=where,
+    )
+    return " ".join([opening, *map(clause, clear[:3])])
 
 
 def caution(changes: SetupChanges) -> str:
     """Empty where the estimates rest on a random sample, or on every run."""
-    if changes.drawn or not any(each.estimated for each, _ in changes.tested):
+    if changes.drawn or not any(each.estimated for each, _unused in changes.tested):
         return ""
-    return (
-        "The labelled runs are no random sample of these set-ups, so the shares hold only if the unlabelled runs are "
-        "like them. Label the rest, or a study of the whole batches."
+    return _(
+        "The labelled runs are no random sample of these set-ups, so the shares hold only if the "
+        "unlabelled runs are like them. Label the rest, or a study of the whole batches."
     )
+
+
+def _counted(runs: int, outcome: str) -> str:
+    if outcome == "wrong":
+        return ngettext("{n:,} wrong run", "{n:,} wrong runs", runs)
+    return ngettext("{n:,} unscored run", "{n:,} unscored runs", runs)
 
 
 def coverage(changes: SetupChanges, names: Sequence[str]) -> str:
@@ -59,12 +85,16 @@ def coverage(changes: SetupChanges, names: Sequence[str]) -> str:
         for outcome in ("wrong", "unscored"):
             if runs := sum(count for run, count in tally.items() if run.outcome == outcome):
                 labelled = sum(count for run, count in tally.items() if run.outcome == outcome and run.label)
-                parts.append(f"{labelled:,} of {count_of(runs, f'{outcome} run')} of {name}")
-    said = [f"Labelled: {', '.join(parts)}."] if parts else []
-    if any(each.estimated for each, _ in changes.tested):
-        said.append("Each labelled run stands for the unlabelled ones of its set-up and outcome.")
-    if lacking := [changes.modes[name].title for name, found in changes.by_mode.items() if not found]:
-        said.append(f"No estimate until both sides have labelled runs of that outcome: {', '.join(lacking)}.")
+                parts.append(
+                    _("{labelled:,} of {runs} of {name}", labelled=labelled, runs=_counted(runs, outcome), name=name)
+                )
+    said = [_("Labelled: {counts}.", counts=pgettext("clauses", ", ").join(parts))] if parts else []
+    if any(each.estimated for each, _unused in changes.tested):
+        said.append(_("Each labelled run stands for the unlabelled ones of its set-up and outcome."))
+    if lacking := [changes.modes[name].shown_title for name, found in changes.by_mode.items() if not found]:
+        said.append(
+            _("No estimate until both sides have labelled runs of that outcome: {modes}.", modes=_(", ").join(lacking))
+        )
     return " ".join(said)
 
 
@@ -92,24 +122,31 @@ def _record(changes: SetupChanges, each: ModeChange, p_holm: float) -> Row:
 def change_table(counted: LabelCounts, pairs: Sequence[SetupChanges]) -> Table:
     pairs = [changes for changes in pairs if changes.tested]
     names: dict[Arm, str] = side_names(list(dict.fromkeys(side for changes in pairs for side in changes.sides)))
-    records, rows, notes = [], [], [_METHOD]
+    records, rows, notes = [], [], [_(_METHOD)]
     for changes in pairs:
         first, second = (names[side] for side in changes.sides)
         records += (own := [_record(changes, *each) for each in changes.tested])
-        rows += [{**record, "first": first, "second": second} for record in own]
+        rows += [
+            {**record, "first": first, "second": second, "title": each.mode.shown_title}
+            for record, (each, _p) in zip(own, changes.tested, strict=True)
+        ]
         notes += [coverage(changes, (first, second)), caution(changes)]
-    titles = list(names.values()) if len(pairs) == 1 else ["First's share", "Second's share"]
+    titles = list(names.values()) if len(pairs) == 1 else [_("First's share"), _("Second's share")]
     fields = [
-        *([] if len(pairs) == 1 else [Field("first", "First"), Field("second", "Second")]),
         *(
-            Field("title", "Mode"),
+            []
+            if len(pairs) == 1
+            else [Field("first", pgettext("column", "First")), Field("second", pgettext("column", "Second"))]
+        ),
+        *(
+            Field("title", _("Mode")),
             figure("first_share", titles[0], percent),
             figure("second_share", titles[1], percent),
         ),
-        *(figure("difference", "Difference", points), figure("interval", "95% interval", points_range)),
-        *(figure("p", "p", p_value), figure("p_holm", "Holm's p", p_value)),
-        Field("significant", "Change", lambda significant: "significant" if significant else "not significant"),
+        *(figure("difference", _("Difference"), points), figure("interval", _("95% interval"), points_range)),
+        *(figure("p", "p", p_value), figure("p_holm", _("Holm's p"), p_value)),
+        Field("significant", pgettext("column", "Change"), significance),
     ]
     notes += [sample_note(counted)] if counted.scope.strata else []
-    title = titled(counted, "Each mode's change")
+    title = titled(counted, _("Each mode's change"))
     return Table("label_changes", title, fields, rows, list(dict.fromkeys(filter(None, notes))), records)

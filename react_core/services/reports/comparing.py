@@ -5,8 +5,8 @@ from dataclasses import dataclass, replace
 from itertools import takewhile
 
 from react_core.analysis.paired import CELLS, LEVEL, Paired, holm, paired
-from react_core.common.counts import count_of
 from react_core.common.errors import LabError
+from react_core.common.language import N_, _, ngettext
 from react_core.records.filters import Metadata, RunFilter
 from react_core.records.setups import Arm
 from react_core.services.batches.presets import arm_title
@@ -39,12 +39,16 @@ def p_value(p: float) -> str:
     return "< 0.0001" if p < 0.0001 else f"{p:.4f}"
 
 
+def significance(significant: bool) -> str:
+    return _("significant") if significant else _("not significant")
+
+
 def points(share: float) -> str:
     return f"{100 * share:+z.1f}".replace("-", "−").replace("+0.0", "0.0")
 
 
 def points_range(interval: Sequence[float]) -> str:
-    return f"{points(interval[0])} to {points(interval[1])}"
+    return _("{low} to {high}", low=points(interval[0]), high=points(interval[1]))
 
 
 @dataclass(frozen=True)
@@ -72,7 +76,7 @@ class Comparison:
 
     @property
     def test(self) -> str:
-        return "sign-flip test" if self.result.repeated else "exact McNemar test"
+        return _("sign-flip test") if self.result.repeated else _("exact McNemar test")
 
     @property
     def leader_first(self) -> tuple[str, str, tuple[float, float]]:
@@ -85,26 +89,50 @@ class Comparison:
         result, (first, second, interval) = self.result, self.leader_first
         evidence = f"p {'= ' * (result.p >= 0.0001)}{p_value(result.p)}"
         if self.family > 1:
-            evidence += f"; {p_value(self.p_holm)} after Holm's correction"
-        questions = count_of(result.questions, "common question")
-        lead = f"{first} leads {second} by {100 * abs(result.difference):.1f} points on {questions}"
-        span = f"{points_range(interval)} points"
+            evidence = _("{evidence}; {p_holm} after Holm's correction", evidence=evidence, p_holm=p_value(self.p_holm))
+        questions = ngettext("{n:,} common question", "{n:,} common questions", result.questions)
+        lead, span = 100 * abs(result.difference), points_range(interval)
         if self.significant:
-            return f"{lead}, and the lead is significant ({evidence}): the true lead is likely to be from {span}."
-        if not result.difference:
-            lead = f"{first} and {second} score the same on {questions}"
-        return (
-            f"{lead}, {'but the lead' if result.difference else 'so the difference'} is not significant ({evidence}), "
-            f"which does not mean that they are equal: the true difference could be anywhere from {span}."
+            return _(
+                "{first} leads {second} by {lead:.1f} points on {questions}, and the lead is significant "
+                "({evidence}): the true lead is likely to be from {span} points.",
+                first=first,
+                second=second,
+                lead=lead,
+                questions=questions,
+                evidence=evidence,
+                span=span,
+            )
+        if result.difference:
+            return _(
+                "{first} leads {second} by {lead:.1f} points on {questions}, but the lead is not significant "
+                "({evidence}), which does not mean that they are equal: the true difference could be anywhere "
+                "from {span} points.",
+                first=first,
+                second=second,
+                lead=lead,
+                questions=questions,
+                evidence=evidence,
+                span=span,
+            )
+        return _(
+            "{first} and {second} score the same on {questions}, so the difference is not significant "
+            "({evidence}), which does not mean that they are equal: the true difference could be anywhere "
+            "from {span} points.",
+            first=first,
+            second=second,
+            questions=questions,
+            evidence=evidence,
+            span=span,
         )
 
 
 def compare(lab: Lab, sides: Sequence[Arm], metadata: Metadata = ()) -> list[Comparison]:
     """Every pair that has a question in common. Together they are the family that Holm's correction is made for."""
     if len(sides) > MOST_SIDES:
-        raise LabError(f"At most {MOST_SIDES} set-ups can be compared at once. Choose fewer.")
+        raise LabError(_("At most {most_sides} set-ups can be compared at once. Choose fewer.", most_sides=MOST_SIDES))
     if lab.role != "owner" and not sides_of(lab, RunFilter()).keys() >= set(sides):
-        lab.require_owner("compare runs that are scored by people's labels")
+        lab.require_owner(N_("compare runs that are scored by people's labels"))
     shared = shared_questions(lab.db, list(dict.fromkeys(sides)), metadata)
     results = [paired(each.joint) for each in shared.values()]
     corrected = holm([result.p for result in results])

@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Sequence
 from typing import Any
 
+from react_core.common.language import N_, _, pgettext
 from react_core.files.tables import Table, decimal, figure, percent
 from react_core.services.batches.prices import dollars, price_of
 from react_core.services.lab import Lab
@@ -11,11 +12,11 @@ from react_core.services.reports.results import Result
 from react_core.services.reports.score_tables import arm_fields, mean_cells
 
 ENDINGS = {
-    "right": "Right",
-    "wrong_answer": "Wrong answer",
-    "format_error": "Format error",
-    "out_of_turns": "Out of turns",
-    "no_answer": "Refused or stopped",
+    "right": N_("Right"),
+    "wrong_answer": N_("Wrong answer"),
+    "format_error": N_("Format error"),
+    "out_of_turns": N_("Out of turns"),
+    "no_answer": N_("Refused or stopped"),
 }
 
 
@@ -41,16 +42,28 @@ def cost_table(lab: Lab, results: Sequence[Result]) -> Table:
         head | mean_cells("em", each.questions.score, "interval") | _used(lab, each) for each, head in _heads(results)
     ]
     fields = [
-        *(*arm_fields(rows), figure("em", "Success rate", percent), figure("calls", "Calls", "{:,.1f}".format)),
-        *(figure("tokens", "Tokens", "{:,.0f}".format), figure("seconds", "Seconds", "{:,.1f}".format)),
-        figure("dollars", "Cost", dollars),
+        *(
+            *arm_fields(rows),
+            figure("em", _("Success rate"), percent),
+            figure("calls", pgettext("count", "Calls"), "{:,.1f}".format),
+        ),
+        *(
+            figure("tokens", pgettext("count", "Tokens"), "{:,.0f}".format),
+            figure("seconds", pgettext("count", "Seconds"), "{:,.1f}".format),
+        ),
+        figure("dollars", _("Cost"), dollars),
     ]
-    notes = ["Means for one run. A cached or shared reply counts in full, so this is a method's cost, not the bill."]
+    notes = [_("Means for one run. A cached or shared reply counts in full, so this is a method's cost, not the bill.")]
     if dates := sorted({row["priced"] for row in rows if row["priced"]}):
-        notes.append(f"Prices are dated {', '.join(dates)}, and leave out any charge for writing to a prompt cache.")
+        notes.append(
+            _(
+                "Prices are dated {names}, and leave out any charge for writing to a prompt cache.",
+                names=", ".join(dates),
+            )
+        )
     if any(row["dollars"] is None for row in rows):
-        notes.append("A dash is a price or a count that is unknown.")
-    return Table("costs", "Score against cost", fields, rows, notes)
+        notes.append(_("A dash is a price or a count that is unknown."))
+    return Table("costs", _("Score against cost"), fields, rows, notes)
 
 
 def _mean_turns(counts: Counter[int]) -> float | None:
@@ -68,11 +81,11 @@ def turns_table(results: Sequence[Result]) -> Table:
         spread = [{"turns": turns, "right": right[turns], "wrong": wrong[turns]} for turns in sorted(both)]
         rows.append(head | means | {"most": max(both), "by_turns": spread})
     fields = [
-        *(*arm_fields(rows), figure("runs", "Runs"), figure("mean", "Mean turns", decimal)),
-        *(figure("mean_right", "When right", decimal), figure("mean_wrong", "When wrong", decimal)),
-        figure("most", "Most"),
+        *(*arm_fields(rows), figure("runs", pgettext("count", "Runs")), figure("mean", _("Mean turns"), decimal)),
+        *(figure("mean_right", _("When right"), decimal), figure("mean_wrong", _("When wrong"), decimal)),
+        figure("most", pgettext("count", "Most")),
     ]
-    return Table("turns_used", "Turns used", fields, rows, ["A vote is one turn, however many samples it takes."])
+    return Table("turns_used", _("Turns used"), fields, rows, [_("A vote is one turn, however many samples it takes.")])
 
 
 def endings_table(results: Sequence[Result]) -> Table:
@@ -82,10 +95,16 @@ def endings_table(results: Sequence[Result]) -> Table:
         | {"broke_format": int(each.total("broken"))}
         for each, head in _heads(results)
     ]
-    fields = [*arm_fields(rows), figure("runs", "Runs"), *(figure(key, title) for key, title in ENDINGS.items())]
-    fields.append(figure("broke_format", "Any broken turn"))
-    notes = [
-        "A format error is a run that ended with no answer after a reply that could not be read or an invalid action. "
-        "The last column also counts the runs that recovered from one."
+    fields = [
+        *arm_fields(rows),
+        figure("runs", pgettext("count", "Runs")),
+        *(figure(key, _(title)) for key, title in ENDINGS.items()),
     ]
-    return Table("endings", "Format errors apart from wrong answers", fields, rows, notes)
+    fields.append(figure("broke_format", _("Any broken turn")))
+    notes = [
+        _(
+            "A format error is a run that ended with no answer after a reply that could not be read or an "
+            "invalid action. The last column also counts the runs that recovered from one."
+        )
+    ]
+    return Table("endings", _("Format errors apart from wrong answers"), fields, rows, notes)

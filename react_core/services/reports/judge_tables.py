@@ -7,7 +7,7 @@ from typing import Any
 from react_core.analysis.corrected import Estimated
 from react_core.analysis.failure_modes import ABSTAINED, GROUPINGS
 from react_core.analysis.judge_scores import Rate, score_judge
-from react_core.common.counts import count_of
+from react_core.common.language import _, ngettext, pgettext
 from react_core.files.tables import (
     MISSING,
     Bar,
@@ -27,6 +27,8 @@ from react_core.services.labels.judge_checks import Correction, JudgeCheck
 from react_core.services.labels.judges import source_title
 from react_core.services.reports.mode_tables import group_cells, group_titles, share_of
 
+_PEOPLE = "people's label"  # not translated: a key, which is no label's id
+
 
 def agreement_table(compared: Sequence[JudgeCheck]) -> Table:
     rows: list[Row] = []
@@ -40,21 +42,23 @@ def agreement_table(compared: Sequence[JudgeCheck]) -> Table:
                 | {"kappa_within_wrong": wrong.kappa.coefficient, "examples": each.examples}
             )
     fields = [
-        *(Field("source", "Suggested by", source_title), figure("compared", "Labels compared")),
-        *(figure("agreed", "Agreed"), figure("raw", "Share", percent)),
-        *(figure("interval", "95% interval", percent_range), figure("abstained", "Abstained")),
-        *(figure("kappa", "Kappa", decimal), figure("kappa_interval", "95% interval", decimal_range)),
-        figure("kappa_within_wrong", "Within wrong runs", decimal),
+        *(Field("source", _("Suggested by"), source_title), figure("compared", _("Labels compared"))),
+        *(figure("agreed", pgettext("count", "Agreed")), figure("raw", _("Share"), percent)),
+        *(figure("interval", _("95% interval"), percent_range), figure("abstained", pgettext("count", "Abstained"))),
+        *(figure("kappa", _("Kappa"), decimal), figure("kappa_interval", _("95% interval"), decimal_range)),
+        figure("kappa_within_wrong", _("Within wrong runs"), decimal),
     ]
     notes = [
-        "Against labels made before any hint, apart from Unsure. A run counts once for each person who labelled it. "
-        "Intervals take the questions as the sample. The outcome gives half a label away, so quote kappa within "
-        "the wrong runs."
+        _(
+            "Against labels made before any hint, apart from Unsure. A run counts once for each person "
+            "who labelled it. Intervals take the questions as the sample. The outcome gives half a label "
+            "away, so quote kappa within the wrong runs."
+        )
     ]
     if any(each.examples for each in compared):
-        fields.append(figure("examples", "Examples"))
-        notes.append("A judge's examples, and their repeats, are kept out of its score.")
-    return Table("suggestion_agreement", "How well suggestions agree with people", fields, rows, notes)
+        fields.append(figure("examples", pgettext("count", "Examples")))
+        notes.append(_("A judge's examples, and their repeats, are kept out of its score."))
+    return Table("suggestion_agreement", _("How well suggestions agree with people"), fields, rows, notes)
 
 
 def confusion_of(compared: JudgeCheck) -> Counter[tuple[str, str]]:
@@ -71,7 +75,7 @@ def modes_compared(scope: Scope, compared: JudgeCheck) -> list[Mode]:
 def confusion_table(scope: Scope, compared: JudgeCheck) -> Table:
     cells, modes = confusion_of(compared), modes_compared(scope, compared)
     rows = [
-        {"people's label": first.title} | {second.id: cells[first.id, second.id] for second in modes}
+        {_PEOPLE: first.shown_title} | {second.id: cells[first.id, second.id] for second in modes}
         for first in modes
         if first != ABSTAINED
     ]
@@ -79,8 +83,8 @@ def confusion_table(scope: Scope, compared: JudgeCheck) -> Table:
         {"source": compared.source, "people": first, "judge": None if second == ABSTAINED.id else second, "count": n}
         for (first, second), n in sorted(cells.items())
     ]
-    fields = [Field("people's label", "People"), *(figure(mode.id, mode.title) for mode in modes)]
-    return Table("confusion", f"People against {compared.title}", fields, rows, (), records)
+    fields = [Field(_PEOPLE, pgettext("column", "People")), *(figure(mode.id, mode.shown_title) for mode in modes)]
+    return Table("confusion", _("People against {judge}", judge=compared.title), fields, rows, (), records)
 
 
 def _with_interval(share: float | None, interval: Sequence[float] | None) -> str:
@@ -100,18 +104,21 @@ def precision_table(scope: Scope, compared: JudgeCheck) -> Table:
     for mode in modes_compared(scope, compared):
         if mode != ABSTAINED:
             precision, recall = score.precision[mode.id], score.recall[mode.id]
-            rows.append({"label": mode.title, "precision": _rate(precision), "recall": _rate(recall)})
+            rows.append({"label": mode.shown_title, "precision": _rate(precision), "recall": _rate(recall)})
             records.append(
                 {"source": compared.source, "label": mode.id, "agreed": recall.count}
                 | {"by_judge": precision.of, "precision": precision.share, "precision_interval": precision.interval}
                 | {"by_people": recall.of, "recall": recall.share, "recall_interval": recall.interval}
             )
-    fields = [Field("label", "Label"), figure("precision", "Precision", str), figure("recall", "Recall", str)]
+    fields = [Field("label", _("Label")), figure("precision", _("Precision"), str), figure("recall", _("Recall"), str)]
     notes = [
-        "Precision: how often people gave the label where it was suggested. Recall: how often it was suggested where "
-        "people gave it; an abstention is a miss. With 95% intervals, among the labelled runs as they were drawn."
+        _(
+            "Precision: how often people gave the label where it was suggested. Recall: how often it was "
+            "suggested where people gave it; an abstention is a miss. With 95% intervals, among the "
+            "labelled runs as they were drawn."
+        )
     ]
-    title = f"Precision and recall of {compared.title}"
+    title = _("Precision and recall of {judge}", judge=compared.title)
     return Table("precision_recall", title, fields, rows, notes, records)
 
 
@@ -120,13 +127,19 @@ def cautions(correction: Correction) -> list[str]:
     found = []
     if correction.not_random:
         found.append(
-            f"The labelled runs were not drawn at random, as far as the lab knows: {'; '.join(correction.not_random)}. "
-            "The estimates hold only if they are like the other runs."
+            _(
+                "The labelled runs were not drawn at random, as far as the lab knows: {names}. The estimates "
+                "hold only if they are like the other runs.",
+                names="; ".join(correction.not_random),
+            )
         )
     if correction.assisted:
         found.append(
-            f"Labels given after seeing a suggestion, a diagnosis or others' labels: {correction.assisted:,}. They are "
-            "counted, and any error that they took over from the judge goes uncorrected."
+            _(
+                "Labels given after seeing a suggestion, a diagnosis or others' labels: {assisted:,}. They "
+                "are counted, and any error that they took over from the judge goes uncorrected.",
+                assisted=correction.assisted,
+            )
         )
     return found
 
@@ -134,11 +147,18 @@ def cautions(correction: Correction) -> list[str]:
 def progress_note(correction: Correction) -> str:
     judge = correction.title
     if correction.read == correction.runs:
-        return f"All {correction.runs:,} runs have been read by {judge}."
-    return (
-        f"So far {correction.read:,} of the {correction.runs:,} runs have been read by {judge}. The intervals allow "
-        "for that, if those were chosen at random, as the lab's own judges choose them."
+        return _("All {runs:,} runs have been read by {judge}.", runs=correction.runs, judge=judge)
+    return _(
+        "So far {read:,} of the {runs:,} runs have been read by {judge}. The intervals allow for "
+        "that, if those were chosen at random, as the lab's own judges choose them.",
+        read=correction.read,
+        runs=correction.runs,
+        judge=judge,
     )
+
+
+def _corrected_title(correction: Correction) -> str:
+    return _("{share}, corrected with {judge}", share=share_of(correction.counted), judge=correction.title)
 
 
 def corrected_table(correction: Correction, key: str = "corrected") -> Table:
@@ -149,7 +169,7 @@ def corrected_table(correction: Correction, key: str = "corrected") -> Table:
         beyond = "*" if counted.scope.study and more and more > each.waiting else ""
         cells: dict[str, Any] = {"judge": each.judge, "labelled": each.labelled, "population": each.population}
         rows.append(
-            {"group": titles(each.group), "label": each.mode.title, "corrected": corrected, "people": people}
+            {"group": titles(each.group), "label": each.mode.shown_title, "corrected": corrected, "people": people}
             | cells
             | {"more": more and f"{more:,}{beyond}"}
         )
@@ -169,26 +189,42 @@ def corrected_table(correction: Correction, key: str = "corrected") -> Table:
         return _with_interval(*share)
 
     fields = [
-        *(Field("group", GROUPINGS[by].capitalize()), Field("label", "Label"), figure("corrected", "Corrected", shown)),
-        *(figure("people", "People alone", shown), figure("judge", "Judge alone", percent)),
-        *(figure("labelled", "Labelled"), figure("population", "All runs"), figure("more", "Labels to halve", str)),
+        *(
+            Field("group", _(GROUPINGS[by]).capitalize()),
+            Field("label", _("Label")),
+            figure("corrected", pgettext("count", "Corrected"), shown),
+        ),
+        *(figure("people", _("People alone"), shown), figure("judge", _("Judge alone"), percent)),
+        *(
+            figure("labelled", pgettext("count", "Labelled")),
+            figure("population", _("All runs")),
+            figure("more", _("Labels to halve"), str),
+        ),
     ]
     notes = [
         *cautions(correction),
         progress_note(correction),
-        "Corrected: the judge's count, less its errors on the labelled runs (prediction-powered inference), with a 95% "
-        "interval. Where the judge does not help, it is people's alone. Labels to halve: about how many more, of that "
-        "row's runs, would halve the interval.",
+        _(
+            "Corrected: the judge's count, less its errors on the labelled runs (prediction-powered "
+            "inference), with a 95% interval. Where the judge does not help, it is people's alone. Labels "
+            "to halve: about how many more, of that row's runs, would halve the interval."
+        ),
     ]
     if any(str(row["more"]).endswith("*") for row in rows):
-        notes.append("* The study has too few runs left for that, so it takes a larger one.")
+        notes.append(_("* The study has too few runs left for that, so it takes a larger one."))
     if any(each.found.corrected.share is None for each in correction.shares):
-        notes.append("A label that could occur in a stratum with no labels gets only limits. Label some of its runs.")
+        notes.append(
+            _("A label that could occur in a stratum with no labels gets only limits. Label some of its runs.")
+        )
     if correction.examples:
-        notes.append(f"The judge's {count_of(correction.examples, 'example')} count only for themselves.")
-    return Table(
-        key, f"{share_of(correction.counted)}, corrected with {correction.title}", fields, rows, notes, records
-    )
+        notes.append(
+            ngettext(
+                "The judge's {n:,} example count only for themselves.",
+                "The judge's {n:,} examples count only for themselves.",
+                correction.examples,
+            )
+        )
+    return Table(key, _corrected_title(correction), fields, rows, notes, records)
 
 
 def corrected_chart(correction: Correction) -> Chart:
@@ -196,11 +232,11 @@ def corrected_chart(correction: Correction) -> Chart:
     titles = group_titles(correction.counted, correction.by)
     bars = [
         Bar(
-            *(titles(each.group), "", each.mode.title, each.mode.colour, share, interval),
-            *("no estimate" if share is None else percent(share), each.judge),
+            *(titles(each.group), "", each.mode.shown_title, each.mode.colour, share, interval),
+            *(_("no estimate") if share is None else percent(share), each.judge),
         )
         for each in correction.shares
         for share, interval in [each.found.corrected]
     ]
-    title = f"{share_of(correction.counted)}, corrected with {correction.title}"
-    return Chart(title, "Corrected share of all runs", bars, "the judge alone")
+    title = _corrected_title(correction)
+    return Chart(title, _("Corrected share of all runs"), bars, _("the judge alone"))

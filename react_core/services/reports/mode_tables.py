@@ -6,20 +6,39 @@ from typing import Any
 
 from react_core.analysis.failure_modes import GROUPINGS, Estimate, Share, beside_paper, estimates, fault_turns, shares
 from react_core.analysis.paper import paper
-from react_core.analysis.settling import WAYS
-from react_core.common.counts import count_of
+from react_core.common.language import N_, NP_, _, ngettext, pgettext
 from react_core.files.tables import MISSING, Bar, Chart, Field, Row, Table, figure, percent, percent_range
+from react_core.models.registry import model_title
 from react_core.records.filters import METADATA, metadata_title
 from react_core.services.labels.failure_modes import LabelCounts
 from react_core.services.labels.judges import source_title
 from react_core.services.labels.studies import filter_in_words
 from react_core.services.reports.comparing import side_names
 from react_core.styles.catalog import style_title
+from react_core.styles.variants import variant_title
 
-_SHARES = (
-    "Shares are of the {} runs of each outcome, with 95% intervals. Each question weighs the same, however many of "
-    "the runs are its repeats or forks."
-)
+_OUTCOMES = {"right": NP_("outcome", "right"), "wrong": NP_("outcome", "wrong"), "unscored": NP_("outcome", "unscored")}
+_STATES = {
+    "adjudicated": N_("Settled by adjudication"),
+    "unanimous": N_("Settled by everyone who labelled them"),
+    "majority": N_("Settled by the most votes"),
+    "single": N_("Settled by one person alone"),
+    "tied": N_("Tied"),
+    "skipped": N_("Skipped"),
+    "unlabelled": N_("Unlabelled"),
+}
+
+
+def _outcome_title(outcome: str) -> str:
+    return pgettext("outcome", _OUTCOMES.get(outcome, outcome))
+
+
+def _shares_note(counted: LabelCounts) -> str:
+    if counted.source:
+        among = _("Shares are of the examined runs of each outcome, with 95% intervals.")
+    else:
+        among = _("Shares are of the labelled runs of each outcome, with 95% intervals.")
+    return " ".join([among, _("Each question weighs the same, however many of the runs are its repeats or forks.")])
 
 
 def group_titles(counted: LabelCounts, by: str) -> Callable[[str], str]:
@@ -28,8 +47,9 @@ def group_titles(counted: LabelCounts, by: str) -> Callable[[str], str]:
     if by == "setup":
         names = side_names(list(counted.setups.values()))
         return lambda group: names[counted.setups[group]] if group in counted.setups else style_title(group)
-    blank = {"batch": "In no batch", "prompt": "Default prompt"}.get(by, "")
-    return style_title if by == "style" else lambda group: group or blank
+    blank = {"batch": _("In no batch"), "prompt": _("Default prompt")}.get(by, "")
+    title = {"style": style_title, "prompt": variant_title, "model": model_title}.get(by, str)
+    return lambda group: title(group) or blank
 
 
 def group_cells(counted: LabelCounts, group: str, by: str) -> dict[str, Any]:
@@ -46,41 +66,67 @@ def group_cells(counted: LabelCounts, group: str, by: str) -> dict[str, Any]:
 
 def _pooling(counted: LabelCounts, by: str) -> list[str]:
     setups = {(kind.group(by), kind.setup) for kind in counted.tally if kind.label}
-    title, counts = group_titles(counted, by), Counter(group for group, _ in setups)
-    pooled = ", ".join(f"{title(group)} ({count:,})" for group, count in sorted(counts.items()) if count > 1)
-    return [f"These pool several set-ups: {pooled}."] if pooled and not by.startswith(METADATA) else []
+    title, counts = group_titles(counted, by), Counter(group for group, _unused in setups)
+    pooled = _(", ").join(f"{title(group)} ({count:,})" for group, count in sorted(counts.items()) if count > 1)
+    return [_("These pool several set-ups: {pooled}.", pooled=pooled)] if pooled and not by.startswith(METADATA) else []
 
 
 def titled(counted: LabelCounts, title: str) -> str:
     if counted.scope.model_labelled:
-        return f"{title}, model-labelled"
-    return f"{title}, as suggested by {source_title(counted.source)}" if counted.source else title
+        return _("{title}, model-labelled", title=title)
+    return (
+        _("{title}, as suggested by {source}", title=title, source=source_title(counted.source))
+        if counted.source
+        else title
+    )
 
 
 def share_of(counted: LabelCounts) -> str:
     """Names what a study's estimates are shares of, since its filter may have left runs out."""
     within = filter_in_words(study) if (study := counted.scope.study) else ""
-    return f"Share of the filter's runs ({within})" if within else "Share of all runs"
+    return _("Share of the filter's runs ({within})", within=within) if within else _("Share of all runs")
 
 
 def sample_note(counted: LabelCounts) -> str:
     """What the counted runs are a sample of."""
     if counted.source:
-        return f"Suggested by {source_title(counted.source)}. These are not people's labels."
+        return _("Suggested by {source}. These are not people's labels.", source=source_title(counted.source))
     if labelled := counted.scope.model_labelled:
         gone = sum(len(stratum.labels) for stratum in labelled.file.strata) - counted.labelled
-        missing = f" Not in this lab, and so left out: {count_of(gone, 'run')}." if gone else ""
-        return f"Model-labelled: {labelled.file.about}. A model read each one, and no person has checked.{missing}"
+        runs = ngettext("{n:,} run", "{n:,} runs", gone)
+        missing = " " + _("Not in this lab, and so left out: {runs}.", runs=runs) if gone else ""
+        return (
+            _(
+                "Model-labelled: {about}. A model read each one, and no person has checked.",
+                about=_(labelled.file.about),
+            )
+            + missing
+        )
     if counted.scope.study:
-        return f"From the study's own labels, on {counted.labelled:,} of its {counted.scope.study.sampled:,} runs."
+        return _(
+            "From the study's own labels, on {labelled:,} of its {sampled:,} runs.",
+            labelled=counted.labelled,
+            sampled=counted.scope.study.sampled,
+        )
     stray = sum(count for kind, count in counted.tally.items() if kind.label and not kind.in_batch)
-    mixed = f" Interactive runs and forks are counted too: {stray:,} of the {counted.labelled:,}." if stray else ""
-    return f"A convenience sample: whichever runs were labelled, so no estimate for all runs follows.{mixed}"
+    mixed = (
+        " "
+        + _(
+            "Interactive runs and forks are counted too: {stray:,} of the {labelled:,}.",
+            stray=stray,
+            labelled=counted.labelled,
+        )
+        if stray
+        else ""
+    )
+    return _("A convenience sample: whichever runs were labelled, so no estimate for all runs follows.") + mixed
 
 
 def _count(share: Share) -> str:
-    repeated = f" in {count_of(share.questions, 'question')}" if share.questions < share.of else ""
-    return f"{share.count:,}/{share.of:,}{repeated}" if share.of else MISSING
+    count = f"{share.count:,}/{share.of:,}" if share.of else MISSING
+    if share.questions < share.of:
+        return ngettext("{count} in {n:,} question", "{count} in {n:,} questions", share.questions, count=count)
+    return count
 
 
 def _cell(share: Share) -> str:
@@ -90,7 +136,8 @@ def _cell(share: Share) -> str:
 
 
 def _shares_title(by: str) -> str:
-    return f"Failure modes by {GROUPINGS.get(by) or by.removeprefix(METADATA)}"
+    grouping = _(GROUPINGS[by]) if by in GROUPINGS else by.removeprefix(METADATA)
+    return _("Failure modes by {grouping}", grouping=grouping)
 
 
 def _record(counted: LabelCounts, share: Share, by: str) -> dict[str, Any]:
@@ -101,23 +148,31 @@ def _record(counted: LabelCounts, share: Share, by: str) -> dict[str, Any]:
 
 def _across(found: Sequence[Share], titles: Callable[[str], str], *, quoted: bool) -> tuple[list[Field], list[Row]]:
     """A row for each label and a column for each group, as in the paper."""
-    fields = {"outcome": Field("outcome", "Runs", str.capitalize), "label": Field("label", "Label")}
+    fields = {
+        "outcome": Field("outcome", _("Runs"), lambda outcome: _outcome_title(outcome).capitalize()),
+        "label": Field("label", _("Label")),
+    }
     rows: dict[tuple[str, str], dict[str, Any]] = {}
     for share in found:
-        row = rows.setdefault((share.outcome, share.mode.id), {"outcome": share.outcome, "label": share.mode.title})
+        row = rows.setdefault(
+            (share.outcome, share.mode.id), {"outcome": share.outcome, "label": share.mode.shown_title}
+        )
         ours, theirs, title = f"ours:{share.group}", f"paper:{share.group}", titles(share.group)
         fields[ours], row[ours] = figure(ours, title, str), _cell(share)
         if quoted:
-            fields[theirs], row[theirs] = figure(theirs, f"{title} in the paper", "{:.0%}".format), share.paper
+            fields[theirs], row[theirs] = (
+                figure(theirs, _("{title} in the paper", title=title), "{:.0%}".format),
+                share.paper,
+            )
     return list(fields.values()), list(rows.values())
 
 
 def share_table(counted: LabelCounts, by: str = "") -> Table:
     by = by or counted.by
     found = shares(counted.tally, counted.modes, by)
-    notes = [_SHARES.format("examined" if counted.source else "labelled"), sample_note(counted), *_pooling(counted, by)]
+    notes = [_shares_note(counted), sample_note(counted), *_pooling(counted, by)]
     if counted.scope.study and by not in ("style", "setup"):
-        notes.append("The study was drawn by style, so a group's shares mix its styles as the sample does.")
+        notes.append(_("The study was drawn by style, so a group's shares mix its styles as the sample does."))
     key, title = "suggestions" if counted.source else "labels", titled(counted, _shares_title(by))
     key += "_by_metadata" * by.startswith(METADATA)
     source = {"source": counted.source} if counted.source else {}
@@ -129,13 +184,16 @@ def paper_table(counted: LabelCounts) -> Table:
     by = counted.sampled_by
     found = beside_paper(counted.tally, counted.modes, by)
     notes = [
-        f"The paper labelled HotpotQA runs of {paper().model}, so only runs of its HotpotQA questions count here. "
-        "Loops count as reasoning errors, as they do there.",
-        _SHARES.format("examined" if counted.source else "labelled"),
+        _(
+            "The paper labelled HotpotQA runs of {model}, so only runs of its HotpotQA questions count "
+            "here. Loops count as reasoning errors, as they do there.",
+            model=paper().model,
+        ),
+        _shares_note(counted),
         sample_note(counted),
     ]
     records = [_record(counted, share, by) | {"paper": share.paper} for share in found]
-    title = titled(counted, "Beside the paper's Table 2")
+    title = titled(counted, _("Beside the paper's Table 2"))
     return Table("beside_paper", title, *_across(found, group_titles(counted, by), quoted=True), notes, records)
 
 
@@ -144,15 +202,26 @@ def share_chart(counted: LabelCounts, found: Sequence[Share], by: str) -> Chart:
     titles = group_titles(counted, by)
     bars = [
         Bar(
-            *(titles(each.group), f"{each.outcome.capitalize()} runs", each.mode.title, each.mode.colour),
+            *(
+                titles(each.group),
+                pgettext("outcome", "{outcome} runs", outcome=_outcome_title(each.outcome).capitalize()),
+                each.mode.shown_title,
+                each.mode.colour,
+            ),
             *(each.share, each.interval, f"{each.count:,}/{each.of:,}" if each.of else MISSING, each.paper),
         )
         for each in found
     ]
     quoted = any(each.paper is not None for each in found)
-    title = titled(counted, "Beside the paper's Table 2" if quoted else _shares_title(by))
-    axis = f"Share of the {'examined' if counted.source else 'labelled'} runs of each outcome"
-    return Chart(title, axis, bars, f"the paper's {paper().model}" if quoted else "", bool(counted.source))
+    title = titled(counted, _("Beside the paper's Table 2") if quoted else _shares_title(by))
+    axis = (
+        _("Share of the examined runs of each outcome")
+        if counted.source
+        else _("Share of the labelled runs of each outcome")
+    )
+    return Chart(
+        title, axis, bars, _("the paper's {model}", model=paper().model) if quoted else "", bool(counted.source)
+    )
 
 
 def default_chart(counted: LabelCounts) -> Chart:
@@ -169,35 +238,43 @@ def estimate_table(counted: LabelCounts) -> Table:
     titles = group_titles(counted, by)
     rows = [
         group_cells(counted, each.group, by)
-        | {"name": titles(each.group), "label": each.mode.id, "title": each.mode.title, "count": each.count}
+        | {"name": titles(each.group), "label": each.mode.id, "title": each.mode.shown_title, "count": each.count}
         | {"labelled": each.labelled, "population": each.population, "share": each.share, "interval": each.interval}
         for each in sorted(found, key=lambda each: each.group)
     ]
     fields = [
-        *(Field("name", GROUPINGS[by].capitalize()), Field("title", "Label"), figure("count", "Count")),
-        *(figure("labelled", "Labelled"), figure("population", "All runs")),
-        *(figure("share", "Share of all runs", percent), figure("interval", "95% interval", percent_range)),
+        *(
+            Field("name", _(GROUPINGS[by]).capitalize()),
+            Field("title", _("Label")),
+            figure("count", pgettext("count", "Count")),
+        ),
+        *(figure("labelled", pgettext("count", "Labelled")), figure("population", _("All runs"))),
+        *(figure("share", _("Share of all runs"), percent), figure("interval", _("95% interval"), percent_range)),
     ]
-    notes = ["Each stratum is weighted by its size. Where every run is labelled, the share is exact."]
+    notes = [_("Each stratum is weighted by its size. Where every run is labelled, the share is exact.")]
     if any(each.share is None for each in found):
-        notes.append("A group with a stratum that has no labels gets no estimate, only limits. Label some of its runs.")
+        notes.append(
+            _("A group with a stratum that has no labels gets no estimate, only limits. Label some of its runs.")
+        )
     if any(kind.label is None for kind in counted.tally):
-        notes.append("Skipped, tied and unlabelled runs are taken to be like the labelled runs of their stratum.")
+        notes.append(_("Skipped, tied and unlabelled runs are taken to be like the labelled runs of their stratum."))
     if counted.scope.model_labelled:
         notes.append(sample_note(counted))
-    return Table("estimates", titled(counted, f"{share_of(counted)}, reweighted"), fields, rows, notes)
+    return Table("estimates", titled(counted, _("{share}, reweighted", share=share_of(counted))), fields, rows, notes)
 
 
 def estimate_chart(counted: LabelCounts) -> Chart:
     titles = group_titles(counted, counted.sampled_by)
     bars = [
         Bar(
-            *(titles(each.group), "", each.mode.title, each.mode.colour, each.share, each.interval),
-            "no estimate" if each.share is None else percent(each.share),
+            *(titles(each.group), "", each.mode.shown_title, each.mode.colour, each.share, each.interval),
+            _("no estimate") if each.share is None else percent(each.share),
         )
         for each in study_estimates(counted)
     ]
-    return Chart(titled(counted, f"{share_of(counted)}, reweighted"), "Estimated share of all runs", bars)
+    return Chart(
+        titled(counted, _("{share}, reweighted", share=share_of(counted))), _("Estimated share of all runs"), bars
+    )
 
 
 def strata_table(counted: LabelCounts) -> Table:
@@ -208,26 +285,36 @@ def strata_table(counted: LabelCounts) -> Table:
     rows = []
     for place, stratum in enumerate(study.strata if study else ()):
         counts = {state: states[place, state] for state in ("labelled", "tied", "skipped", "unlabelled")}
-        notes = [f"Short of the {study.size:,} asked for."] if study and stratum.sampled < (study.size or 0) else []
+        notes = (
+            [_("Short of the {size:,} asked for.", size=study.size)]
+            if study and stratum.sampled < (study.size or 0)
+            else []
+        )
         rows.append(stratum.model_dump() | counts | {"note": " ".join(notes)})
     fields = [
-        *(Field("style", "Style", style_title), Field("outcome", "Outcome"), figure("population", "All runs")),
-        *(figure(key, key.capitalize()) for key in ("sampled", "labelled", "tied", "skipped", "unlabelled")),
-        Field("note", "Note"),
+        *(
+            Field("style", _("Style"), style_title),
+            Field("outcome", _("Outcome"), _outcome_title),
+            figure("population", _("All runs")),
+        ),
+        *(figure("sampled", pgettext("count", "Sampled")), figure("labelled", pgettext("count", "Labelled"))),
+        *(figure(key, _(_STATES[key])) for key in ("tied", "skipped", "unlabelled")),
+        Field("note", pgettext("column", "Note")),
     ]
-    return Table("strata", "The study's strata", fields, rows)
+    return Table("strata", _("The study's strata"), fields, rows)
 
 
 def settling_table(counted: LabelCounts) -> Table:
-    ways = {how: words if how == "tied" else f"settled {words}" for how, words in WAYS.items()}
-    ways |= {"skipped": "skipped", "unlabelled": "unlabelled"}
     counts = Counter[str]()
     for kind, count in counted.tally.items():
         counts[kind.how or "unlabelled"] += count
     stated = ("tied", "unlabelled") if counts else ()
-    rows = [{"how": how, "runs": counts[how]} for how in ways if counts[how] or how in stated]
-    fields = [Field("how", "State", lambda how: ways[how].capitalize()), figure("runs", "Runs")]
-    return Table("settled", "How the labels were settled", fields, rows)
+    rows = [{"how": how, "runs": counts[how]} for how in _STATES if counts[how] or how in stated]
+    fields = [
+        Field("how", pgettext("column", "State"), lambda how: _(_STATES[how])),
+        figure("runs", pgettext("count", "Runs")),
+    ]
+    return Table("settled", _("How the labels were settled"), fields, rows)
 
 
 def review_table(waiting: Mapping[str, Counter[str | None]]) -> Table:
@@ -237,9 +324,11 @@ def review_table(waiting: Mapping[str, Counter[str | None]]) -> Table:
         for study, counts in waiting.items()
         for name, runs in counts.most_common()
     ]
-    fields = [Field("study", "Study"), Field("annotator", "Annotator", lambda name: name or "Rulings")]
-    notes = ["These were labelled before a split or a new definition, and count as they were labelled."]
-    return Table("to_review", "Runs to look at again", [*fields, figure("runs", "Runs")], rows, notes)
+    fields = [Field("study", _("Study")), Field("annotator", _("Annotator"), lambda name: name or _("Rulings"))]
+    notes = [_("These were labelled before a split or a new definition, and count as they were labelled.")]
+    return Table(
+        "to_review", _("Runs to look at again"), [*fields, figure("runs", pgettext("count", "Runs"))], rows, notes
+    )
 
 
 def turn_table(counted: LabelCounts, by: str = "") -> Table:
@@ -249,12 +338,16 @@ def turn_table(counted: LabelCounts, by: str = "") -> Table:
     records = [
         group_cells(counted, key[0], by) | {"step": key[2], "label": key[1], "count": turns[key]} for key in ordered
     ]
-    steps = sorted({step for _, _, step in turns}, key=lambda step: (step is None, step))
+    steps = sorted({step for _unused, _unused, step in turns}, key=lambda step: (step is None, step))
     rows = [
-        {"group": titles(group), "label": modes[label].title} | {str(step): turns[group, label, step] for step in steps}
+        {"group": titles(group), "label": modes[label].shown_title}
+        | {str(step): turns[group, label, step] for step in steps}
         for group, label in sorted({key[:2] for key in turns})
     ]
-    fields = [Field("group", GROUPINGS.get(by, "group").capitalize()), Field("label", "Label")]
-    fields += [figure(str(step), "No turn named" if step is None else f"Turn {step}") for step in steps]
-    title = titled(counted, "The turn at which wrong runs went wrong")
+    fields = [
+        Field("group", _(GROUPINGS[by]).capitalize() if by in GROUPINGS else pgettext("column", "Group")),
+        Field("label", _("Label")),
+    ]
+    fields += [figure(str(step), _("No turn named") if step is None else _("Turn {n}", n=step)) for step in steps]
+    title = titled(counted, _("The turn at which wrong runs went wrong"))
     return Table("turns", title, fields, rows, [sample_note(counted), *_pooling(counted, by)], records)

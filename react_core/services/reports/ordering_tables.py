@@ -5,14 +5,20 @@ from collections.abc import Iterable, Sequence
 from statistics import fmean
 
 from react_core.analysis.paper import paper
+from react_core.common.language import N_, NP_, _, pgettext
 from react_core.files.tables import Chart, Field, Row, Table, figure, percent
 from react_core.records.setups import Arm
 from react_core.services.reports.arms import setup_cells
 from react_core.services.reports.results import Questions, Result
-from react_core.services.reports.score_tables import arm_fields, row_bar
+from react_core.services.reports.score_tables import arm_fields, kind_title, row_bar, score_of
 
 _ORDERING = re.compile(r"(paper-)?(order-\d-\d)(?:, (.*))?")
-_TITLE = "Best and average of the orderings"
+_TITLE = N_("Best and average of the orderings")
+_MEASURES = {"best": NP_("ordering", "Best"), "average": NP_("ordering", "Average")}
+
+
+def _measure_title(measure: str) -> str:
+    return pgettext("ordering", _MEASURES[measure])
 
 
 def _families(results: Sequence[Result]) -> dict[Arm, dict[str, Result]]:
@@ -51,27 +57,43 @@ def orderings_table(results: Sequence[Result]) -> Table:
     kinds = sorted({kind for each in members for kind in each.kinds if kind})
     rows = [row for arm, head in setup_cells(families).items() for row in _rows(arm, head, families[arm], kinds)]
     fields = [
-        *(*arm_fields(rows), Field("measure", "Measure", str.capitalize), figure("orderings", "Of")),
-        *(Field("ordering", "Ordering"), *(figure(f"kind:{kind}", kind.capitalize(), percent) for kind in kinds)),
-        figure("all", "All", percent),
+        *(
+            *arm_fields(rows),
+            Field("measure", pgettext("column", "Measure"), _measure_title),
+            figure("orderings", pgettext("ordering", "Of")),
+        ),
+        *(
+            Field("ordering", pgettext("column", "Ordering")),
+            *(figure(f"kind:{kind}", kind_title(kind).capitalize(), percent) for kind in kinds),
+        ),
+        figure("all", pgettext("count", "All"), percent),
     ]
     notes = [
-        "The best ordering has the highest success rate over all the games, and its row shows that one ordering. "
-        "It is picked on the games that it is scored on, which flatters it: expect the average.",
+        _(
+            "The best ordering has the highest success rate over all the games, and its row shows that "
+            "one ordering. It is picked on the games that it is scored on, which flatters it: expect the "
+            "average."
+        ),
     ]
     if any(row["paper"] for row in rows):
-        fields.append(figure("paper", "In the paper", percent))
-        notes.append(f"The paper's figures are {paper().model}'s on the 134 official games, with the paper's examples.")
+        fields.append(figure("paper", _("In the paper"), percent))
+        notes.append(
+            _(
+                "The paper's figures are {model}'s on the 134 official games, with the paper's examples.",
+                model=paper().model,
+            )
+        )
     if len({(each.arm.dataset, each.questions.count) for each in members}) > len(
         {each.arm.dataset for each in members}
     ):
-        notes.append("The orderings have not all been scored on the same games, so they cannot yet be ranked.")
-    return Table("orderings", _TITLE, fields, rows, notes)
+        notes.append(_("The orderings have not all been scored on the same games, so they cannot yet be ranked."))
+    return Table("orderings", _(_TITLE), fields, rows, notes)
 
 
 def orderings_chart(table: Table) -> Chart:
     bars = [
-        row_bar(row, row["measure"], row["all"], f"{percent(row['all'])} of {row['questions']:,}") for row in table.rows
+        row_bar(row, _measure_title(row["measure"]), row["all"], score_of(row["all"], row["questions"]))
+        for row in table.rows
     ]
     quoted = any(bar.reference is not None for bar in bars)
-    return Chart(_TITLE, "Success rate", bars, f"the paper's {paper().model}" if quoted else "")
+    return Chart(_(_TITLE), _("Success rate"), bars, _("the paper's {model}", model=paper().model) if quoted else "")

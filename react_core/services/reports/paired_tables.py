@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from react_core.analysis.paired import RESAMPLES
+from react_core.common.language import N_, _, pgettext
 from react_core.files.tables import Field, Row, Section, Table, figure
 from react_core.records.filters import RunFilter
 from react_core.services.lab import Lab
@@ -17,11 +18,13 @@ from react_core.services.reports.comparing import (
     points_range,
     side_names,
     sides_of,
+    significance,
 )
 
-REPEATS = (
-    "Where a question has repeats, its score is its share of right runs, and the test flips the signs of the "
-    "questions' differences. In the counts, a question is right when more than half of its runs are."
+REPEATS = N_(
+    "Where a question has repeats, its score is its share of right runs, and the test flips the "
+    "signs of the questions' differences. In the counts, a question is right when more than half "
+    "of its runs are."
 )
 _SENTENCES = 12
 
@@ -56,36 +59,54 @@ def paired_table(comparisons: Sequence[Comparison]) -> Table:
         for each, record in zip(comparisons, records, strict=True)
     ]
     fields = [
-        *(Field("first", "First"), Field("second", "Second"), figure("questions", "Questions")),
-        *(figure("both", "Both right"), figure("first_only", "First only"), figure("second_only", "Second only")),
-        *(figure("neither", "Neither"), figure("difference", "Difference", points)),
-        *(figure("interval", "95% interval", points_range), figure("p", "p", p_value)),
-        *([figure("p_holm", "Holm's p", p_value)] if len(rows) > 1 else []),
-        Field("significant", "Lead", lambda significant: "significant" if significant else "not significant"),
+        *(
+            Field("first", pgettext("column", "First")),
+            Field("second", pgettext("column", "Second")),
+            figure("questions", pgettext("count", "Questions")),
+        ),
+        *(
+            figure("both", _("Both right")),
+            figure("first_only", _("First only")),
+            figure("second_only", _("Second only")),
+        ),
+        *(figure("neither", pgettext("count", "Neither")), figure("difference", _("Difference"), points)),
+        *(figure("interval", _("95% interval"), points_range), figure("p", "p", p_value)),
+        *([figure("p_holm", _("Holm's p"), p_value)] if len(rows) > 1 else []),
+        Field("significant", pgettext("column", "Lead"), significance),
     ]
     notes = [
-        "The difference is the first less the second, in percentage points, and p is from the exact McNemar test. "
-        f"Intervals come from {RESAMPLES:,} seeded resamples of the questions. Not significant does not mean equal."
+        _(
+            "The difference is the first less the second, in percentage points, and p is from the exact "
+            "McNemar test. Intervals come from {resamples:,} seeded resamples of the questions. Not "
+            "significant does not mean equal.",
+            resamples=RESAMPLES,
+        )
     ]
     if len(rows) > 1:
-        notes.append(f"Holm's p corrects for these {len(rows):,} comparisons; the intervals are not corrected.")
+        notes.append(
+            _("Holm's p corrects for these {count:,} comparisons; the intervals are not corrected.", count=len(rows))
+        )
     if any(each.result.repeated for each in comparisons):
-        notes.append(REPEATS)
-    return Table("paired", "Each pair on its common questions", fields, rows, notes, records)
+        notes.append(_(REPEATS))
+    return Table("paired", _("Each pair on its common questions"), fields, rows, notes, records)
 
 
 def paired_section(lab: Lab, only: RunFilter) -> Section:
-    lab.require_owner("make a report")
+    lab.require_owner(N_("make a report"))
     sides = list(sides_of(lab, only))
     comparisons = compare(lab, sides[:MOST_SIDES], only.metadata)
     table = paired_table(comparisons)
     notes = [each.conclusion for each in comparisons] if len(comparisons) <= _SENTENCES else []
     if len({side.dataset for each in comparisons for side in each.sides}) > 1:
         notes = [f"{each.sides[0].dataset}: {note}" for each, note in zip(comparisons, notes, strict=False)]
-    empty = "No two set-ups have a scored question in common."
+    empty = _("No two set-ups have a scored question in common.")
     if len(sides) > MOST_SIDES:
         notes.append(
-            f"Only the newest {MOST_SIDES} of {len(sides):,} set-ups are compared. Choose batches with --name."
+            _(
+                "Only the newest {most_sides} of {count:,} set-ups are compared. Choose batches with --name.",
+                most_sides=MOST_SIDES,
+                count=len(sides),
+            )
         )
         empty = notes[-1]
-    return Section("Paired tests", [replace(table, notes=[*notes, *table.notes])], empty=empty)
+    return Section(_("Paired tests"), [replace(table, notes=[*notes, *table.notes])], empty=empty)

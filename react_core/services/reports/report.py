@@ -4,6 +4,7 @@ from collections.abc import Callable
 from dataclasses import replace
 
 from react_core.analysis.failure_modes import GROUPINGS, shares
+from react_core.common.language import N_, _, pgettext
 from react_core.files import tables
 from react_core.files.tables import Report, Section, Table
 from react_core.records.filters import METADATA, RunFilter
@@ -36,17 +37,17 @@ def scored_runs(scope: Scope) -> RunFilter:
 def _scores(lab: Lab, scope: Scope) -> Section:
     only = scored_runs(scope)
     results = gather(lab, only)
-    notes = ["These are the scores of the study's whole batches, not of its sample."] if scope.study else []
+    notes = [_("These are the scores of the study's whole batches, not of its sample.")] if scope.study else []
     found = [
         *(score_tables.score_table(results, notes), score_tables.differences_table(results)),
         *(score_tables.kind_table(results), samples_table(lab, only), effort_tables.cost_table(lab, results)),
         *(effort_tables.turns_table(results), effort_tables.endings_table(results)),
         *(score_tables.repeat_table(results), orderings_table(results), requirements_table(lab, only, results)),
     ]
-    empty = (
+    empty = _(
         "There are no runs yet. Make some with react-lab run, or report on the shipped ones with --name recorded-3b."
     )
-    return Section("Scores", found, [score_tables.score_chart(results)], empty)
+    return Section(_("Scores"), found, [score_tables.score_chart(results)], empty)
 
 
 def _paired(lab: Lab, scope: Scope) -> Section:
@@ -69,19 +70,19 @@ def _labels(lab: Lab, scope: Scope) -> Section:
         mode_tables.review_table(waiting_reviews(lab, scope.study, scope.batches)),
     ]
     charts = [mode_tables.default_chart(counted), mode_tables.estimate_chart(counted)]
-    return Section("Labels", found, charts, "No run has a label yet.")
+    return Section(_("Labels"), found, charts, _("No run has a label yet."))
 
 
 def _agreement(lab: Lab, scope: Scope) -> Section:
     cast = ballots(lab, scope)
-    return Section("Agreement", [alpha_table(cast), pair_table(cast)], empty="Undefined: no run has a label yet.")
+    return Section(_("Agreement"), [alpha_table(cast), pair_table(cast)], empty=_("Undefined: no run has a label yet."))
 
 
 def _suggestions(lab: Lab, scope: Scope) -> Section:
     counts = [count_suggested(lab, scope, source) for source in sources_for(lab, scope.runs, scope.study) or ["rules"]]
     found = list(map(mode_tables.share_table, counts))
     charts = [mode_tables.default_chart(each) for each in counts]
-    return Section("Suggestions", found, charts, "Nothing has been suggested yet. Run react-lab suggest.")
+    return Section(_("Suggestions"), found, charts, _("Nothing has been suggested yet. Run react-lab suggest."))
 
 
 def _judges(lab: Lab, scope: Scope) -> Section:
@@ -96,7 +97,7 @@ def _judges(lab: Lab, scope: Scope) -> Section:
     found += map(judge_tables.corrected_table, corrections, keys)
     found += [Table(key, "", (), ()) for key in ("confusion", "precision_recall", "corrected", "corrected_by_others")]
     charts = [judge_tables.corrected_chart(each) for each in corrections[:1]]
-    return Section("Judges", found, charts, "Checking a judge takes its suggestions and people's labels.")
+    return Section(_("Judges"), found, charts, _("Checking a judge takes its suggestions and people's labels."))
 
 
 def _by_metadata(lab: Lab, scope: Scope) -> Section:
@@ -109,7 +110,12 @@ def _by_metadata(lab: Lab, scope: Scope) -> Section:
     counts = [count_labels(lab, scope), *(count_suggested(lab, scope, source) for source in sources)]
     found = [score_tables.metadata_table(split, key), *(mode_tables.share_table(each, by) for each in counts)]
     charts = [mode_tables.share_chart(each, shares(each.tally, each.modes, by), by) for each in counts]
-    return Section(f"By {key}", found, [score_tables.metadata_chart(split, key), *charts], "No run is scored yet.")
+    return Section(
+        pgettext("metadata", "By {key}", key=key),
+        found,
+        [score_tables.metadata_chart(split, key), *charts],
+        _("No run is scored yet."),
+    )
 
 
 def _of_set(name: str, table: Table) -> Table:
@@ -129,7 +135,7 @@ def _model_labelled(lab: Lab, scope: Scope) -> Section:
             counted = count_labels(lab, Scope(model_labelled=each))
             found += [_of_set(name, make(counted)) for make in makers] + [_of_set(name, _changes(lab, counted))]
             charts.append(mode_tables.default_chart(counted))
-    return Section("Model-labelled", found, charts)
+    return Section(_("Model-labelled"), found, charts)
 
 
 SECTIONS: list[Callable[[Lab, Scope], Section]] = [
@@ -145,11 +151,15 @@ SECTIONS: list[Callable[[Lab, Scope], Section]] = [
 
 
 def build_report(lab: Lab, scope: Scope) -> Report:
-    lab.require_owner("make a report")
+    lab.require_owner(N_("make a report"))
     if scope.split_by in GROUPINGS and scope.split_by not in metadata_keys(lab.db, scored_runs(scope)):
         scope = replace(scope, by=scope.split_by, split_by="")
     sections = (section(lab, scope) for section in ([_model_labelled] if scope.model_labelled else SECTIONS))
-    return Report("ReAct Lab report", f"{scope.title}.", [each for each in sections if each.tables or each.empty])
+    return Report(
+        _("ReAct Lab report"),
+        _("{sentence}.", sentence=scope.title),
+        [each for each in sections if each.tables or each.empty],
+    )
 
 
 WRITERS = {"markdown": tables.markdown, "latex": tables.latex, "html": tables.html, "json": tables.json_text}

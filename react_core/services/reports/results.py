@@ -7,6 +7,7 @@ from functools import cached_property
 from typing import Any
 
 from react_core.analysis.scores import Mean, pass_at, question_mean
+from react_core.common.language import N_
 from react_core.common.plain_values import value_order
 from react_core.records.filters import RunFilter
 from react_core.records.setups import Arm
@@ -79,7 +80,7 @@ def _order(arm: Arm) -> tuple[object, ...]:
 
 def gather(lab: Lab, only: RunFilter) -> list[Result]:
     """Every set-up that has a run, in the order of the paper's table."""
-    lab.require_owner("see an experiment's results")
+    lab.require_owner(N_("see an experiment's results"))
     found = {
         (arm := Arm(*(counts[name] for name in SETUP_COLUMNS))): Result(arm, counts)
         for counts in score_counts(lab.db, only)
@@ -106,7 +107,7 @@ Split = list[tuple[Result, str, Questions]]
 
 def split_by(lab: Lab, only: RunFilter, results: Sequence[Result], key: str) -> Split:
     """By the values of a key of the metadata. Runs that lack it come last, under an empty value."""
-    lab.require_owner("see an experiment's results")
+    lab.require_owner(N_("see an experiment's results"))
     parts: defaultdict[Arm, defaultdict[str, Questions]] = defaultdict(lambda: defaultdict(Questions))
     for row in question_counts(lab.db, only, key):
         parts[Arm(*row[: len(Arm._fields)])][row.kind or ""].add(row)

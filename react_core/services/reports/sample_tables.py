@@ -5,6 +5,7 @@ from dataclasses import replace
 from typing import Any
 
 from react_core.analysis.sample_curves import SUBSETS, ReactResult, SampledAnswers, comparable, sample_curves
+from react_core.common.language import N_, _, ngettext, pgettext
 from react_core.files.tables import Table, figure, percent
 from react_core.records.filters import RunFilter, RunRow, scored
 from react_core.records.setups import Arm
@@ -70,7 +71,7 @@ def _partnered(voting: dict[Arm, _Runs], acting: dict[Arm, _Runs]) -> dict[Arm, 
 
 def samples_table(lab: Lab, only: RunFilter) -> Table:
     """Its records hold every point, and its rows a few."""
-    lab.require_owner("make a report")
+    lab.require_owner(N_("make a report"))
     voting = _by_arm(lab, only, *_ALWAYS_VOTING)
     acting = _by_arm(lab, only, "react") if voting else {}
     records: list[dict[str, Any]] = []
@@ -86,11 +87,15 @@ def samples_table(lab: Lab, only: RunFilter) -> Table:
             rows.append(head | {str(n): at.value for n, at in enumerate(curve, 1)} | {"most": len(curve)})
     sizes = sorted({n for row in rows for n in (*_PRINTED, row["most"]) if n <= row["most"]})
     rows = [dict.fromkeys(map(str, sizes)) | row for row in rows]
-    fields = [*arm_fields(rows), figure("questions", "Questions")]
-    fields += [figure(str(n), f"{n} sample{'s' * (n > 1)}", percent) for n in sizes]
+    fields = [*arm_fields(rows), figure("questions", pgettext("count", "Questions"))]
+    fields += [figure(str(n), ngettext("{n} sample", "{n} samples", n), percent) for n in sizes]
     notes = [
-        f"Each point is the mean over up to {SUBSETS} subsets of the stored samples, with no new calls. The hybrids "
-        "are worked out from those samples and the batch's ReAct runs, on the questions that have both.",
-        INTERVALS,
+        _(
+            "Each point is the mean over up to {subsets} subsets of the stored samples, with no new "
+            "calls. The hybrids are worked out from those samples and the batch's ReAct runs, on the "
+            "questions that have both.",
+            subsets=SUBSETS,
+        ),
+        _(INTERVALS),
     ]
-    return Table("samples", "Score against the number of CoT-SC samples", fields, rows, notes, records)
+    return Table("samples", _("Score against the number of CoT-SC samples"), fields, rows, notes, records)

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from functools import partial
 
 from react_core.common.errors import Outage
+from react_core.common.language import _
 from react_core.common.progress import SILENT, Watcher
 from react_core.common.storable import as_json
 from react_core.models.base import Model, Request
@@ -75,7 +76,7 @@ class CachedModel:
         leases = leases_on(db)
         while (reply := find_reply(db, key)) is None:
             if not leases.take(f"reply:{key}"):
-                watcher.on_note("The same request is already on its way")
+                watcher.on_note(_("The same request is already on its way"))
                 pause(0.15, watcher)
                 continue
             call = partial(self._call_once, request, key, watcher)
@@ -108,8 +109,8 @@ class CachedModel:
                     raise
                 watcher.on_text("")
                 if self.lab.role == "owner":
-                    watcher.on_note(f"{outage} Trying again in {wait:.0f} s.")
+                    watcher.on_note(_("{our_outage} Trying again in {wait:.0f} s.", our_outage=outage, wait=wait))
                 else:
-                    watcher.on_note(f"The room's model did not answer. Trying again in {wait:.0f} s.")
+                    watcher.on_note(_("The room's model did not answer. Trying again in {wait:.0f} s.", wait=wait))
                 pause(wait, watcher)
         return self.model.complete(request, watcher)

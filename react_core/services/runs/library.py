@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 from react_core.common.errors import LabError
+from react_core.common.language import N_, _
 from react_core.records.filters import RunFilter
 from react_core.records.studies import Loss, Study
 from react_core.services import jobs
@@ -25,22 +26,27 @@ _BATCH_DOCUMENTS = (
 )
 
 
-def _check_changeable(lab: Lab, name: str, action: str) -> None:
-    lab.require_owner(f"{action} a batch")
+def _check_changeable(lab: Lab, name: str, *, if_shipped: str, if_running: str) -> None:
     in_batch(lab, name)
     if name in SHIPPED_BATCHES:
-        raise LabError(f"The recorded runs ship with the app, so you cannot {action} them.")
+        raise LabError(if_shipped)
     if any(job.key in (f"batch:{name}", batch_repairs.job_key(name)) for job in active_jobs(lab.db)):
-        raise LabError(f"This batch is still running. Cancel it, then {action} it.")
+        raise LabError(if_running)
 
 
 def rename_batch(lab: Lab, old: str, new: str) -> str:
-    _check_changeable(lab, old, "rename")
+    lab.require_owner(N_("rename a batch"))
+    _check_changeable(
+        lab,
+        old,
+        if_shipped=_("The recorded runs ship with the app, so you cannot rename them."),
+        if_running=_("This batch is still running. Cancel it, then rename it."),
+    )
     new = check_batch_name(new)
     if new == old:
         return new
     if new in batch_names(lab.db):
-        raise LabError(f"There is already a batch named {new!r}. Choose another name.")
+        raise LabError(_("There is already a batch named {name!r}. Choose another name.", name=new))
     move_batch(lab.db, old, new, tuple(collection.kind for collection in _BATCH_DOCUMENTS))
 
     def renamed(study: Study) -> Study:
@@ -64,13 +70,13 @@ def _drop_diagnoses(lab: Lab) -> None:
 
 def what_goes(lab: Lab, only: RunFilter) -> Loss:
     """What `delete_runs` would take away."""
-    lab.require_owner("delete runs")
+    lab.require_owner(N_("delete runs"))
     return loss_of(lab.db, replace(only, recorded=False))
 
 
 def delete_runs(lab: Lab, only: RunFilter) -> int:
     """With their labels and diagnoses, and any study that has no run left. Recorded runs stay."""
-    lab.require_owner("delete runs")
+    lab.require_owner(N_("delete runs"))
     deleted = remove_runs(lab.db, replace(only, recorded=False))
     _drop_diagnoses(lab)
     for name in REVEALED.all(lab.db).keys() - STUDIES.all(lab.db).keys():
@@ -79,7 +85,13 @@ def delete_runs(lab: Lab, only: RunFilter) -> int:
 
 
 def delete_batch(lab: Lab, name: str) -> int:
-    _check_changeable(lab, name, "delete")
+    lab.require_owner(N_("delete a batch"))
+    _check_changeable(
+        lab,
+        name,
+        if_shipped=_("The recorded runs ship with the app, so you cannot delete them."),
+        if_running=_("This batch is still running. Cancel it, then delete it."),
+    )
     deleted = delete_runs(lab, RunFilter(batch=[name]))
     for collection in _BATCH_DOCUMENTS:
         collection.remove(lab.db, name)

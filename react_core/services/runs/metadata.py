@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from dataclasses import replace
 
 from react_core.common.errors import LabError, one_line
+from react_core.common.language import _
 from react_core.common.plain_values import value_order
 from react_core.records.filters import Metadata, RunFilter
 from react_core.services.lab import Lab
@@ -29,28 +30,47 @@ def metadata_values(lab: Lab, only: RunFilter) -> dict[tuple[str, str], int]:
 
 def _values_of(lab: Lab, only: RunFilter, key: str) -> int:
     if key not in (known := listing.metadata_keys(lab.db, allowed(lab, only))):
-        cure = f"Choose from: {one_line(', '.join(known), 300)}." if known else "Only imported runs have metadata."
-        raise LabError(f"No run here has the metadata key {one_line(key, 80)!r}. {cure}")
+        cure = (
+            _("Choose from: {names}.", names=one_line(", ".join(known), 300))
+            if known
+            else _("Only imported runs have metadata.")
+        )
+        raise LabError(_("No run here has the metadata key {key!r}. {our_cure}", key=one_line(key, 80), our_cure=cure))
     return known[key]
 
 
 def check_grouping(lab: Lab, only: RunFilter, key: str) -> None:
     if (values := _values_of(lab, only, key)) > MOST_VALUES:
-        raise LabError(f"{one_line(key)!r} has {values:,} values. Group by a key with at most {MOST_VALUES}.")
+        raise LabError(
+            _(
+                "{key!r} has {values:,} values. Group by a key with at most {most_values}.",
+                key=one_line(key),
+                values=values,
+                most_values=MOST_VALUES,
+            )
+        )
 
 
 def conditions_in(lab: Lab, only: RunFilter, texts: Iterable[str]) -> Metadata:
     """Reads each KEY=VALUE. Raises LabError where they leave none of the runs, which is most often a slip."""
     conditions, only = [], allowed(lab, only)
     for text in texts:
-        key, _, value = text.partition("=")
+        key, _unused, value = text.partition("=")
         if not value:
-            raise LabError(f"{one_line(text, 80)!r} is no filter. Write KEY=VALUE, such as region=north.")
-        found = sorted((each for _, each, _ in listing.metadata_values(lab.db, only, [key])), key=value_order)
+            raise LabError(_("{text!r} is no filter. Write KEY=VALUE, such as region=north.", text=one_line(text, 80)))
+        found = sorted(
+            (each for _unused, each, _unused in listing.metadata_values(lab.db, only, [key])), key=value_order
+        )
         if value not in found:
             _values_of(lab, only, key)
-            raise LabError(f"No run here has {one_line(text, 80)!r}. Choose from: {one_line(', '.join(found), 200)}.")
+            raise LabError(
+                _(
+                    "No run here has {text!r}. Choose from: {names}.",
+                    text=one_line(text, 80),
+                    names=one_line(", ".join(found), 200),
+                )
+            )
         conditions.append((key, value))
     if conditions and not listing.count_runs(lab.db, replace(only, metadata=conditions)):
-        raise LabError("No run here passes all of these filters. Leave one out.")
+        raise LabError(_("No run here passes all of these filters. Leave one out."))
     return tuple(conditions)

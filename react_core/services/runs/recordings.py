@@ -5,6 +5,7 @@ import json
 from functools import cache, lru_cache
 from pathlib import Path
 
+from react_core.common.language import CHINESE, N_, _, current_language
 from react_core.common.paths import DATA
 from react_core.diagnosis.records import Diagnosis, name_of
 from react_core.exporters.native import unpack
@@ -31,7 +32,8 @@ ON_DEMAND = {SMOLLM2_BATCH: "smollm2", CHINESE_BATCH: "zh"}
 SHIPPED_BATCHES = (RECORDED_BATCH, *ON_DEMAND)
 TELLING_PAIR = tuple(stable_id(RECORDED_BATCH, "starter", 0, style) for style in ("cot", "react"))
 """CoT invents a fact, and ReAct finds it."""
-_EDIT_TITLES = {"lie": "The search lies", "nothing": "The search finds nothing"}
+CHINESE_TELLING_PAIR = tuple(stable_id(CHINESE_BATCH, CHINESE_DATASET, 0, style) for style in ("cot", "react"))
+_EDIT_TITLES = {"lie": N_("The search lies"), "nothing": N_("The search finds nothing")}
 """A recorded fork's id is made from its parent's and one of these keys."""
 
 
@@ -99,6 +101,11 @@ def find_stored_or_shipped(db: Database, run_id: str) -> Run | None:
     return run
 
 
+def telling_pair() -> tuple[str, ...]:
+    """In the reader's language."""
+    return CHINESE_TELLING_PAIR if current_language() == CHINESE else TELLING_PAIR
+
+
 def recording_id(name: str) -> str:
     """Of `[batch/]dataset/number/style[/edit]`. With no batch it is SmolLM2's, which a teacher's check may rest on."""
     parts = name.split("/")
@@ -129,6 +136,6 @@ def recorded_edits(db: Database, run: Run) -> list[tuple[int, str, str]]:
         # Anything else that reaches the model would make the edit a real call.
         same = (run.prompts, run.setup.salt, _lead_up(ours)) == (fork.prompts, fork.setup.salt, _lead_up(theirs))
         if same and ours[-1].observation != theirs[-1].observation:
-            titles = (title for key, title in _EDIT_TITLES.items() if stable_id(parent, key) == fork.id)
-            edits.append((turn, next(titles, "Another observation"), theirs[-1].observation or ""))
+            titles = (_(title) for key, title in _EDIT_TITLES.items() if stable_id(parent, key) == fork.id)
+            edits.append((turn, next(titles, _("Another observation")), theirs[-1].observation or ""))
     return edits

@@ -1,6 +1,7 @@
 """Prompts that users have edited and named."""
 
 from react_core.common.errors import LabError
+from react_core.common.language import N_, _, reworded
 from react_core.services.lab import Lab, check_name
 from react_core.store.documents import DocumentCollection
 from react_core.styles.catalog import style_named
@@ -20,7 +21,9 @@ def _collection(task: str) -> DocumentCollection[SavedPrompt]:
 def prompt_names(lab: Lab, task: str) -> dict[str, str]:
     """Each name with a line about it."""
     saved = _collection(task).all(lab.db)
-    return prompt_choices(task) | {name: f"Yours, for {', '.join(each.by_phase)}" for name, each in saved.items()}
+    return {name: reworded(line) for name, line in prompt_choices(task).items()} | {
+        name: _("Yours, for {names}", names=", ".join(each.by_phase)) for name, each in saved.items()
+    }
 
 
 def saved_prompt(lab: Lab, task: str, name: str) -> SavedPrompt | None:
@@ -36,16 +39,22 @@ def prompts_for(
         return {phase: built_in_prompt(task, phase, setup.prompt, question) for phase in phases}
     saved = saved or saved_prompt(lab, task, setup.prompt)
     if saved is None:
-        raise LabError(f"There is no prompt {setup.prompt!r}. Choose from: {', '.join(prompt_names(lab, task))}.")
+        raise LabError(
+            _(
+                "There is no prompt {prompt!r}. Choose from: {names}.",
+                prompt=setup.prompt,
+                names=", ".join(prompt_names(lab, task)),
+            )
+        )
     return {phase: saved.by_phase.get(phase) or built_in_prompt(task, phase, question=question) for phase in phases}
 
 
 def save_prompt(lab: Lab, task: str, name: str, by_phase: dict[str, Prompt]) -> str:
     """Runs keep their own copy of the prompt, so saving over a name changes none of them."""
-    lab.require_owner("save a prompt")
-    name = check_name(name, "A prompt")
+    lab.require_owner(N_("save a prompt"))
+    name = check_name(name, N_("A prompt"))
     if name in prompt_choices(task):
-        raise LabError(f"{name!r} is the name of a built-in prompt. Choose another.")
+        raise LabError(_("{name!r} is the name of a built-in prompt. Choose another.", name=name))
     old = _collection(task).get(lab.db, name)
     tidy = {
         phase: prompt.but(

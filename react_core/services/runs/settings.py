@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 
 from react_core.common.errors import LabError
+from react_core.common.language import N_, _
 from react_core.envs.base import Environment, HasSettings
 from react_core.envs.registry import check_wiki, open_environment
 from react_core.envs.wiki.api import use_contact
@@ -44,7 +45,7 @@ def chosen_model(lab: Lab, place: str = "", *, person: bool = False) -> ModelSpe
 def set_model(lab: Lab, model: ModelSpec, place: str = "") -> None:
     """A place that is given the main model follows it again."""
     if model != PERSON:
-        lab.require_owner("choose the model")
+        lab.require_owner(N_("choose the model"))
         if place and model == chosen_model(lab):
             _MODELS.remove(lab.db, place)
         else:
@@ -58,7 +59,7 @@ def set_playing(lab: Lab, *, on: bool) -> None:
 
 
 def set_key(lab: Lab, model: ModelSpec, key: str) -> None:
-    lab.require_owner("set an API key")
+    lab.require_owner(N_("set an API key"))
     remember_key(model.backend, model.base_url, key)
 
 
@@ -67,7 +68,7 @@ def chosen_wiki(lab: Lab) -> WikiChoice:
 
 
 def set_wiki(lab: Lab, choice: WikiChoice) -> None:
-    lab.require_owner("choose the wiki")
+    lab.require_owner(N_("choose the wiki"))
     check_wiki(choice.wiki)
     _WIKI.put(lab.db, "", choice, lab.user)
     use_contact(choice.contact)
@@ -80,9 +81,9 @@ def task_settings(lab: Lab, task: str) -> dict[str, str]:
 
 def set_task_settings(lab: Lab, task: str, values: Mapping[str, str]) -> None:
     """An empty value brings the default back."""
-    lab.require_owner("change what the tools use")
+    lab.require_owner(N_("change what the tools use"))
     if not isinstance(plugin := plugin_for(task), HasSettings) or not values.keys() <= plugin.SETTINGS.keys():
-        raise LabError("This task has no such setting. Reload the page to see those that it has.")
+        raise LabError(_("This task has no such setting. Reload the page to see those that it has."))
     chosen = {name: value.strip() for name, value in {**task_settings(lab, task), **values}.items() if value.strip()}
     plugin.settings(chosen)
     _TASKS.put(lab.db, task, _TaskSettings(values=chosen), lab.user)

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 from react_core import forks, loop
 from react_core.common.errors import LabError, Outage
+from react_core.common.language import _, in_english, reworded
 from react_core.common.progress import SILENT, Watcher
 from react_core.envs.base import Environment
 from react_core.envs.logged import log_of
@@ -34,7 +35,7 @@ class _PersonAsModel:
     spec = PERSON
 
     def complete(self, request: Request, watcher: Watcher = SILENT) -> Reply:
-        raise LabError("You are the model in this run. Type the next turn, or choose a model to go on with.")
+        raise LabError(_("You are the model in this run. Type the next turn, or choose a model to go on with."))
 
 
 def model_for(lab: Lab, spec: ModelSpec, retries: int = 2) -> Model:
@@ -136,7 +137,13 @@ def supply(lab: Lab, run: Run, text: str) -> Run:
     require_own(lab, run)
     supplied = loop.supply(run, text)
     if supplied.pending:
-        return take_turn(lab, supplied, model_for(lab, run.setup.model), environment_in(lab, run))
+        # This is no job, and yet the turn and any outage are stored.
+        try:
+            with in_english():
+                return take_turn(lab, supplied, model_for(lab, run.setup.model), environment_in(lab, run))
+        except LabError as error:
+            error.args = (reworded(str(error)),)
+            raise
     if save_progress(lab.db, run, supplied) and run.setup.model != PERSON:
         go(lab, supplied, until=len(supplied.steps) + 1)
     return load_run(lab.db, run.id)
