@@ -21,7 +21,8 @@ LAYERS = [
     ["models", "records", "tasks"],
     ["files"],
     ["trace"],
-    ["common", "scoring"],
+    ["scoring"],
+    ["common"],
 ]
 DEPTH = {part: depth for depth, layer in enumerate(LAYERS) for part in layer}
 
