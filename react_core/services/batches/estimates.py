@@ -127,7 +127,7 @@ def estimate(lab: Lab, plan: Plan) -> CostEstimate:
     times, seconds = plan.runs_per_setup, 0.0
     costs: list[float | None] = []
     untimed = []
-    for (model, _unused, _unused), share in shares.items():
+    for (model, _phase, _prompt), share in shares.items():
         is_local, price = model.backend == "local", price_of(lab, model)
         speed = _ratio([each for each in usage if each.model == model.name], "seconds", "calls")
         untimed += [] if speed else [model.name]

@@ -283,7 +283,7 @@ def metadata_table(split: Split, key: str) -> Table:
 
 def metadata_chart(split: Split, key: str) -> Chart:
     """A lone set-up's bars take the values' names, in place of a heading over each."""
-    alone = len({each.arm for each, _unused, _unused in split}) == 1
+    alone = len({each.arm for each, _value, _questions in split}) == 1
     bars = [
         _bar(each.arm.dataset, metadata_title(key, value), each, questions.score, questions.count)
         for each, value, questions in sorted(split, key=lambda part: value_order(part[1]))

@@ -58,9 +58,7 @@ def conditions_in(lab: Lab, only: RunFilter, texts: Iterable[str]) -> Metadata:
         key, _unused, value = text.partition("=")
         if not value:
             raise LabError(_("{text!r} is no filter. Write KEY=VALUE, such as region=north.", text=one_line(text, 80)))
-        found = sorted(
-            (each for _unused, each, _unused in listing.metadata_values(lab.db, only, [key])), key=value_order
-        )
+        found = sorted((each for _key, each, _runs in listing.metadata_values(lab.db, only, [key])), key=value_order)
         if value not in found:
             _values_of(lab, only, key)
             raise LabError(
