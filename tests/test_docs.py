@@ -17,7 +17,7 @@ from react_core.store.listing import list_runs
 from tests.stub_server import StubServer, prompt_of
 from tests.support import ROOT
 
-PAGES = {page.name: page for page in [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]}
+PAGES = {page.name: page for page in [*sorted(ROOT.glob("README*.md")), *sorted(ROOT.glob("docs/*.md"))]}
 _FENCE = re.compile(r"^```(\w*)\n(.*?)^```", re.DOTALL | re.MULTILINE)
 
 # These need a download, the official files, a tool file or a server that stays up.
@@ -54,7 +54,8 @@ def test_links_lead_somewhere(name):
 
 
 def test_the_readme_links_every_page():
-    assert {f"docs/{name}" for name in PAGES if name != "README.md"} <= set(links(PAGES["README.md"]))
+    assert {f"docs/{name}" for name in PAGES if not name.startswith("README")} <= set(links(PAGES["README.md"]))
+    assert "README.zh.md" in links(PAGES["README.md"])
 
 
 def test_the_manual_stays_short():
