@@ -3,6 +3,7 @@
 import streamlit as st
 
 from pages.components.watch.view import rerun_on
+from react_core.common.language import _
 from react_core.lessons.records import Lesson
 from react_core.services.lab import Lab
 from react_core.services.workshop.class_progress import PartProgress, class_progress
@@ -13,10 +14,12 @@ REST = 2
 
 
 def count_done(progress: PartProgress, everyone: int) -> str:
-    done = len(progress.done)
+    counts = {"done": len(progress.done), "everyone": everyone}
     if progress.part.show == "label":
-        return f"{done} of {everyone} have labelled every run"
-    return f"{done} of {everyone} have answered" if progress.part.check else f"{done} of {everyone} have done it"
+        return _("{done} of {everyone} have labelled every run", **counts)
+    if progress.part.check:
+        return _("{done} of {everyone} have answered", **counts)
+    return _("{done} of {everyone} have done it", **counts)
 
 
 @st.fragment

@@ -4,6 +4,7 @@ import streamlit as st
 
 from pages.components.session import literal
 from pages.components.watch.view import rerun_on
+from react_core.common.language import _, pgettext
 from react_core.files.packs import pack_named
 from react_core.models.local.files import known_models
 from react_core.models.local.hub import size_in_words
@@ -19,8 +20,12 @@ def _progress(lab: Lab, key: str, place: str) -> None:
     if job is None or not job.active:
         st.rerun()
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        st.progress(min(job.share or 0.0, 1.0), "Stopping…" if job.stop_asked else literal(job.note or "Starting…"))
-        st.button("Cancel", key=f"cancel:{place}:{key}", on_click=jobs.stop, args=(lab, key), disabled=job.stop_asked)
+        st.progress(
+            min(job.share or 0.0, 1.0), _("Stopping…") if job.stop_asked else literal(job.note or _("Starting…"))
+        )
+        st.button(
+            _("Cancel"), key=f"cancel:{place}:{key}", on_click=jobs.stop, args=(lab, key), disabled=job.stop_asked
+        )
 
 
 def job_progress(lab: Lab, key: str, place: str = "") -> bool:
@@ -35,9 +40,9 @@ def job_progress(lab: Lab, key: str, place: str = "") -> bool:
 
 def _download_button(lab: Lab, name: str, size: int, place: str, *, primary: bool) -> None:
     if lab.role != "owner":
-        st.info("Ask the host to download this.")
+        st.info(_("Ask the host to download this."))
     elif not job_progress(lab, download_key(name), place) and st.button(
-        f"Download {size_in_words(max(size, 1e6))}",
+        pgettext("button", "Download {size}", size=size_in_words(max(size, 1e6))),
         key=f"download:{place}:{name}",
         icon=":material/download:",
         type="primary" if primary else "secondary",
@@ -49,11 +54,16 @@ def _download_button(lab: Lab, name: str, size: int, place: str, *, primary: boo
 def offer_pack(lab: Lab, name: str, *, primary: bool = True) -> None:
     pack = pack_named(name)
     with st.container(border=True):
-        st.markdown(f"**{literal(pack.title)}**")
-        st.caption(literal(f"By {pack.credit}. Licence: {pack.licence}. Fetched once from GitHub, and checksummed."))
+        st.markdown(f"**{literal(_(pack.title))}**")
+        about = _(
+            "By {credit}. Licence: {licence}. Fetched once from GitHub, and checksummed.",
+            credit=_(pack.credit),
+            licence=_(pack.licence),
+        )
+        st.caption(literal(about))
         _download_button(lab, name, pack.size, "", primary=primary)
 
 
 def offer_model(lab: Lab, name: str, place: str) -> None:
-    st.caption("Recorded runs work at once. For anything else the model is fetched once from Hugging Face.")
+    st.caption(_("Recorded runs work at once. For anything else the model is fetched once from Hugging Face."))
     _download_button(lab, name, known_models()[name].download_bytes, place, primary=False)

@@ -8,6 +8,7 @@ from pages.components.captions import distinct
 from pages.components.downloads import offer_model
 from pages.components.session import current_lab, literal, reported
 from react_core.common.errors import one_line
+from react_core.common.language import N_, _
 from react_core.models.catalog import BACKENDS
 from react_core.models.keys import PLACEHOLDER, default_base_url, key_for
 from react_core.models.local.files import check_runtime, is_ready, known_models
@@ -19,10 +20,10 @@ from react_core.services.workshop.access import spending
 from react_core.trace import ModelSpec
 
 _PROVIDERS = {name: BACKENDS[name].title for name in ("local", *BACKENDS)} | {
-    "ollama": "Ollama",
+    "ollama": "Ollama",  # not translated
     "llama.cpp": "llama.cpp",
-    "other": "Another OpenAI-compatible server",
-    "person": "You are the model",
+    "other": N_("Another OpenAI-compatible server"),
+    "person": N_("You are the model"),
 }
 _FOLDER = "A folder"
 
@@ -38,7 +39,7 @@ def _provider_of(spec: ModelSpec) -> str:
     return next((name for name, url in PRESET_URLS.items() if url == spec.base_url), "other")
 
 
-def key_box(spec: ModelSpec, place: str, *, optional: bool, label: str = "API key") -> None:
+def key_box(spec: ModelSpec, place: str, *, optional: bool, label: str = N_("API key")) -> None:
     key = f"key:{place}"
 
     def take() -> None:
@@ -48,24 +49,25 @@ def key_box(spec: ModelSpec, place: str, *, optional: bool, label: str = "API ke
         st.session_state[key] = ""
 
     found = key_for(spec) not in (None, PLACEHOLDER)
-    hint = "A key is set" if found else "Only if the server asks for one" if optional else "Paste your key"
-    st.text_input(literal(label), type="password", placeholder=hint, key=key, on_change=take, autocomplete="off")
-    st.caption("A key stays in memory until the app stops, and goes to this provider alone.")
+    hint = _("A key is set") if found else _("Only if the server asks for one") if optional else _("Paste your key")
+    st.text_input(literal(_(label)), type="password", placeholder=hint, key=key, on_change=take, autocomplete="off")
+    st.caption(_("A key stays in memory until the app stops, and goes to this provider alone."))
 
 
 def _about(name: str) -> str:
     model = known_models()[name]
-    had = "Downloaded" if is_ready(name) else f"A {size_in_words(model.download_bytes)} download"
-    return literal(f"{had}. {model.scores}")
+    had = _("Downloaded.") if is_ready(name) else _("A {size} download.", size=size_in_words(model.download_bytes))
+    return literal(f"{had} {_(model.scores)}")
 
 
 def _local(lab: Lab, current: ModelSpec | None, place: str) -> ModelSpec | None:
     name, known = current.name if current else default_local_model(), list(known_models())
     start = known.index(name) if name in known else len(known)
-    captions = [*map(_about, known), "With a Llama-family checkpoint of your own."]
-    picked = st.radio("Model", [*known, _FOLDER], start, captions=captions, key=f"local:{place}")
+    captions = [*map(_about, known), _("With a Llama-family checkpoint of your own.")]
+    names = {each: each for each in known} | {_FOLDER: _(_FOLDER)}
+    picked = st.radio(_("Model"), list(names), start, distinct(names), captions=captions, key=f"local:{place}")
     if picked == _FOLDER:
-        picked = st.text_input("Folder", "" if name in known else name, key=f"folder:{place}").strip()
+        picked = st.text_input(_("Folder"), "" if name in known else name, key=f"folder:{place}").strip()
     if not picked:
         return None
     spec = choose_model("local", picked)
@@ -79,7 +81,7 @@ def _local(lab: Lab, current: ModelSpec | None, place: str) -> ModelSpec | None:
 def _hosted(provider: str, current: ModelSpec | None, place: str) -> ModelSpec:
     names = list(dict.fromkeys([*BACKENDS[provider].models, *([current.name] if current else [])]))
     start = names.index(current.name) if current else 0
-    name = st.selectbox("Model", names, start, accept_new_options=True, key=f"{provider}:{place}")
+    name = st.selectbox(_("Model"), names, start, accept_new_options=True, key=f"{provider}:{place}")
     spec = choose_model(provider, name)
     if BACKENDS[provider].url:
         key_box(spec, place, optional=False)
@@ -88,11 +90,13 @@ def _hosted(provider: str, current: ModelSpec | None, place: str) -> ModelSpec:
 
 def _served(provider: str, current: ModelSpec | None, place: str) -> ModelSpec | None:
     known_url = current.base_url if current else PRESET_URLS.get(provider, "")
-    url = st.text_input("Base URL", known_url, placeholder="http://HOST:PORT/v1", key=f"url:{provider}:{place}")
+    url = st.text_input(_("Base URL"), known_url, placeholder="http://HOST:PORT/v1", key=f"url:{provider}:{place}")
     known_name = current.name if current else "llama.cpp" if provider == "llama.cpp" else ""
-    name = st.text_input("Model", known_name, placeholder="As the server names it", key=f"name:{provider}:{place}")
+    name = st.text_input(
+        _("Model"), known_name, placeholder=_("As the server names it"), key=f"name:{provider}:{place}"
+    )
     if not (url and url.strip() and name.strip()):
-        st.caption("Fill in both to use this server.")
+        st.caption(_("Fill in both to use this server."))
         return None
     spec = choose_model("openai", name, url)
     key_box(spec, place, optional=True)
@@ -111,7 +115,7 @@ class _PickerState:
 
 def _pick(lab: Lab, provider: str, last: ModelSpec | None, place: str) -> ModelSpec | None:
     if provider == "person":
-        st.caption("You type each thought and action; the environment answers.")
+        st.caption(_("You type each thought and action; the environment answers."))
         return PERSON
     if provider == "local":
         return _local(lab, last, place)
@@ -120,19 +124,23 @@ def _pick(lab: Lab, provider: str, last: ModelSpec | None, place: str) -> ModelS
 
 def _rooms_model(lab: Lab, current: ModelSpec, place: str, *, person: bool) -> None:
     hosts, key = chosen_model(lab), f"playing:{place}"
-    caption = _PROVIDERS["person"] if current == PERSON else model_caption(current)
+    caption = _(_PROVIDERS["person"]) if current == PERSON else model_caption(current)
     popover = st.popover(literal(caption), icon=":material/neurology:", key=f"model:{place}", on_change="rerun")
     if not popover.open:
         return
     with popover, st.container(width=300):
         st.markdown(
-            f"You are **{literal(lab.user)}**. The host has chosen **{literal(model_caption(hosts))}** for the room."
+            _(
+                "You are **{name}**. The host has chosen **{model}** for the room.",
+                name=literal(lab.user),
+                model=literal(model_caption(hosts)),
+            )
         )
         left = min(spending(lab, lab.user).left, spending(lab).left)
-        st.caption(f"Calls left to you: {left:,}. A reply that anyone has had before is free.")
+        st.caption(_("Calls left to you: {left:,}. A reply that anyone has had before is free.", left=left))
         if person:
             st.session_state[key] = current == PERSON
-            st.toggle(_PROVIDERS["person"], key=key, on_change=lambda: set_playing(lab, on=st.session_state[key]))
+            st.toggle(_(_PROVIDERS["person"]), key=key, on_change=lambda: set_playing(lab, on=st.session_state[key]))
 
 
 def model_picker(lab: Lab, place: str = "", *, person: bool = False) -> ModelSpec:
@@ -145,11 +153,12 @@ def model_picker(lab: Lab, place: str = "", *, person: bool = False) -> ModelSpe
     memory: _PickerState = st.session_state.setdefault(f"picker:{place}:{person}", _PickerState())
     memory.by_provider |= {_provider_of(spec): spec for spec in (chosen_model(lab, place), current)}
     keyed = f"{place}:{memory.outside_changes}"
-    caption = _PROVIDERS["person"] if current == PERSON else model_caption(current)
+    caption = _(_PROVIDERS["person"]) if current == PERSON else model_caption(current)
     with st.popover(literal(caption), icon=":material/neurology:", key=f"model:{place}"), st.container(width=340):
         providers = [name for name in _PROVIDERS if person or name != "person"]
         start = providers.index(_provider_of(current))
-        provider = st.selectbox("Provider", providers, start, distinct(_PROVIDERS), key=f"provider:{keyed}")
+        titles = distinct({name: _(title) for name, title in _PROVIDERS.items()})
+        provider = st.selectbox(_("Provider"), providers, start, titles, key=f"provider:{keyed}")
         with reported():
             picked = _pick(lab, provider, memory.by_provider.get(provider), keyed)
     before, memory.picked = memory.picked, picked

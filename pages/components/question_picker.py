@@ -17,7 +17,8 @@ from pages.components.address import (
 )
 from pages.components.session import literal
 from react_core.common.errors import one_line
-from react_core.datasets.catalog import Dataset, DatasetInfo, datasets, open_dataset
+from react_core.common.language import _
+from react_core.datasets.catalog import BUILT_IN, Dataset, DatasetInfo, datasets, open_dataset
 from react_core.tasks.catalog import TASKS
 from react_core.trace import Question
 
@@ -47,7 +48,10 @@ def _typed(clears: Sequence[str]) -> Question | None:
     def box(name: str, label: str, width: int | Literal["stretch"]) -> str:
         return text_box(label, name, clears, max_chars=_LONGEST_TYPED, placeholder=label, width=width).strip()
 
-    text, gold = box("text", "Type a question, then press Enter", "stretch"), box("gold", "Gold answer (optional)", 180)
+    text, gold = (
+        box("text", _("Type a question, then press Enter"), "stretch"),
+        box("gold", _("Gold answer (optional)"), 180),
+    )
     return Question(text=text, gold=gold or None) if text else None
 
 
@@ -61,13 +65,17 @@ def _listed(dataset: Dataset, clears: Sequence[str]) -> Question:
         found = dataset.search(words, _LISTED + 1)
         if found:
             set_address(**dict.fromkeys(clears), q=found[0].index)
-        count = f"More than {_LISTED}" if len(found) > _LISTED else len(found)
-        st.toast(f"{count} found. The question list holds them." if found else f"No question holds {literal(words)}.")
+        if len(found) > _LISTED:
+            st.toast(_("More than {n} found. The question list holds them.", n=_LISTED))
+        elif found:
+            st.toast(_("{n} found. The question list holds them.", n=len(found)))
+        else:
+            st.toast(_("No question holds {words}.", words=literal(words)))
 
     if len(dataset) > _LISTED:
-        key, hint = f"search:{dataset.name}", f"Search {len(dataset):,}"
+        key, hint = f"search:{dataset.name}", _("Search {n:,}", n=len(dataset))
         words = st.text_input(
-            "Search",
+            _("Search"),
             placeholder=hint,
             label_visibility="collapsed",
             width=150,
@@ -77,7 +85,7 @@ def _listed(dataset: Dataset, clears: Sequence[str]) -> Question:
     found = dataset.search(words, _LISTED)
     options = {str(each.index): f"{each.index}. {one_line(each.text, 160)}" for each in (*found, current)}
     choice(
-        "Question",
+        _("Question"),
         "q",
         options,
         default=str(index),
@@ -89,7 +97,7 @@ def _listed(dataset: Dataset, clears: Sequence[str]) -> Question:
     def draw() -> None:
         set_address(**dict.fromkeys(clears), q=(index + random.randrange(1, max(len(dataset), 2))) % len(dataset))
 
-    st.button("Random", icon=":material/casino:", on_click=draw)
+    st.button(_("Random"), icon=":material/casino:", on_click=draw)
     return current
 
 
@@ -99,12 +107,19 @@ def question_picker(clears: Sequence[str]) -> Question | DatasetInfo | None:
     A new choice removes the parameters of the address that `clears` names.
     """
     infos = {info.name: info for info in datasets()}
-    options = {name: info.title for name, info in infos.items()} | {_OWN: "Your own question"}
-    options |= {name: task.own_question for name, task in _OWN_FOR.items()}
+    options = {name: _(info.title) if name in BUILT_IN else info.title for name, info in infos.items()} | {
+        _OWN: _("Your own question")
+    }
+    options |= {name: _(task.own_question) for name, task in _OWN_FOR.items()}
     # Wider only for a long title, since on a phone the room costs a row.
     width = 240 if len(options.get(parameter("dataset"), "")) > 20 else 180
     name = choice(
-        "Dataset", "dataset", options, clears=(*clears, "q", "text", "gold"), label_visibility="collapsed", width=width
+        _("Dataset"),
+        "dataset",
+        options,
+        clears=(*clears, "q", "text", "gold"),
+        label_visibility="collapsed",
+        width=width,
     )
     if name == _OWN:
         return _typed(clears)

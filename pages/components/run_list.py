@@ -8,8 +8,8 @@ import streamlit as st
 from pages.components.address import number_in_address, set_address
 from pages.components.links import STEP
 from pages.components.session import current_lab, literal
-from react_core.common.counts import count_of
 from react_core.common.errors import one_line
+from react_core.common.language import N_, _, ngettext, pgettext
 from react_core.common.names import same_person
 from react_core.records.filters import RunRow
 from react_core.records.label_set import Mode
@@ -19,15 +19,18 @@ from react_core.styles.catalog import style_title
 
 PAGE_SIZE = 10
 _NOTES_SHOWN = 5
+# not translated
 _NOTE_STYLE = (
     "margin-top: .4em; padding-left: .6em; border-left: 3px solid #ec4899; font-size: .87em; overflow-wrap: anywhere"
 )
-_VERDICTS = {"right": ":green-badge[✓ Right]", "wrong": ":red-badge[✗ Wrong]", "open": ":gray-badge[In progress]"}
+_VERDICTS = {"right": ("green", N_("✓ Right")), "wrong": ("red", N_("✗ Wrong")), "open": ("gray", N_("In progress"))}
+_NO_REMARKS = N_("No remarks.")
+"""The label queue's own note, on a run that needed none."""
 
 
 def swatch(mode: Mode) -> str:
     """A label's colour and title, for st.html."""
-    return f'<span style="color: {escape(mode.colour)}">■</span> {escape(mode.title)}'
+    return f'<span style="color: {escape(mode.colour)}">■</span> {escape(mode.shown_title)}'
 
 
 def pager(total: int, name: str = "page", size: int = PAGE_SIZE) -> slice:
@@ -37,21 +40,23 @@ def pager(total: int, name: str = "page", size: int = PAGE_SIZE) -> slice:
     part = slice((page - 1) * size, min(page * size, total))
     if last > 1:
         with st.container(horizontal=True, vertical_alignment="center"):
-            for caption, to in (("Previous", page - 1), ("Next", page + 1)):
+            for caption, way in ((pgettext("page of a list", "Previous"), -1), (pgettext("page of a list", "Next"), 1)):
+                to = page + way
                 off = not 1 <= to <= last
-                st.button(caption, key=f"{name}:{caption}", on_click=set_address, kwargs={name: to}, disabled=off)
-            st.caption(f"{part.start + 1:,}–{part.stop:,} of {total:,}")
+                st.button(caption, key=f"{name}:{way}", on_click=set_address, kwargs={name: to}, disabled=off)
+            st.caption(_("{first:,}–{last:,} of {total:,}", first=part.start + 1, last=part.stop, total=total))
     return part
 
 
 def _facts(row: RunRow) -> str:
     answers = [
-        f"{name}: **{literal(one_line(text, 80))}**"
-        for name, text in (("Answer", row.answer), ("Gold", row.gold))
+        pgettext("fact", "{name}: **{text}**", name=name, text=literal(one_line(text, 80)))
+        for name, text in ((_("Answer"), row.answer), (_("Gold"), row.gold))
         if text and text.strip()
     ]
-    setup = [style_title(row.style), row.model, row.batch, count_of(row.turns, "turn")]
-    verdict = _VERDICTS.get(row.outcome, ":gray-badge[Unscored]")
+    setup = [_(style_title(row.style)), row.model, row.batch, ngettext("{n:,} turn", "{n:,} turns", row.turns)]
+    colour, words = _VERDICTS.get(row.outcome, ("gray", N_("Unscored")))
+    verdict = f":{colour}-badge[{_(words)}]"
     # Not a caption, which would fade the verdict too.
     return f":small[{verdict} :gray[{' · '.join([*answers, *map(literal, filter(None, setup))])}]]"
 
@@ -60,11 +65,12 @@ def _notes(given: Sequence[Label], reader: str) -> str:
     """For st.html."""
     lines = []
     for label in given:
-        by = "Your note" if same_person(label.annotator, reader) else label.annotator
+        by = _("Your note") if same_person(label.annotator, reader) else label.annotator
         for note in label.notes:
-            where = "" if note.turn is None else f", turn {note.turn}"
-            lines.append(f"<b>{escape(by)}{where}:</b> <bdi>{escape(one_line(note.text, 300))}</bdi>")
-    more = [f"And {len(lines) - _NOTES_SHOWN:,} more."] if len(lines) > _NOTES_SHOWN else []
+            where = "" if note.turn is None else _(", turn {n}", n=note.turn)
+            text = _(_NO_REMARKS) if note.text == _NO_REMARKS else one_line(note.text, 300)
+            lines.append(f"<b>{escape(by)}{where}:</b> <bdi>{escape(text)}</bdi>")
+    more = [_("And {n:,} more.", n=len(lines) - _NOTES_SHOWN)] if len(lines) > _NOTES_SHOWN else []
     return f'<div style="{_NOTE_STYLE}">{"<br>".join([*lines[:_NOTES_SHOWN], *more])}</div>'
 
 
@@ -84,4 +90,4 @@ def run_list(rows: Sequence[RunRow], beside: Callable[[RunRow], object] | None =
                     st.html(_notes(given, lab.user))
             if beside:
                 beside(row)
-            STEP.link("Open", {"run": row.id}, icon="open_in_new")
+            STEP.link(_("Open"), {"run": row.id}, icon="open_in_new")

@@ -8,6 +8,7 @@ from pages.components.address import choice, joined, number, on_this_page, repla
 from pages.components.captions import distinct
 from pages.components.session import literal, reported
 from pages.components.tool_picker import settings_form, tool_switches
+from react_core.common.language import N_, _
 from react_core.envs.registry import default_wiki, own_wikis
 from react_core.loop import MOST_SAMPLES, MOST_STEPS
 from react_core.services.lab import Lab
@@ -18,7 +19,7 @@ from react_core.styles.prompts import prompt_choices
 from react_core.tasks.catalog import task_named
 from react_core.trace import Question, Setup
 
-_WIKIS = {"": "The dataset's default", "offline": "Offline", "live": "Live Wikipedia"}
+_WIKIS = {"offline": N_("Offline"), "live": N_("Live Wikipedia")}
 
 
 def point_address_at_setup(setup: Setup) -> None:
@@ -34,29 +35,33 @@ def point_address_at_setup(setup: Setup) -> None:
 
 
 def style_picker(task: str, name: str, default: str, clears: Sequence[str], width: int = 190) -> str:
-    options = {style: STYLES[style].title for style in task_named(task).styles}
-    return choice("Style", name, options, default=default, clears=clears, label_visibility="collapsed", width=width)
+    options = {style: _(STYLES[style].title) for style in task_named(task).styles}
+    return choice(_("Style"), name, options, default=default, clears=clears, label_visibility="collapsed", width=width)
 
 
-@st.dialog("Edit the prompt", width="large")
-def edit_prompt(lab: Lab, question: Question, setup: Setup, clears: Sequence[str]) -> None:
+def _edit_prompt(lab: Lab, question: Question, setup: Setup, clears: Sequence[str]) -> None:
     task = question.task
     with reported(), st.form("prompt", border=False):
         edited = {}
         for phase, prompt in prompts_for(lab, task, setup, question).items():
-            title = style_title(phase)
-            instruction = st.text_area(f"{title}: instruction", prompt.instruction, height=150)
-            examples = st.text_area(f"{title}: examples", prompt.examples, height=300)
+            title = _(style_title(phase))
+            instruction = st.text_area(_("{title}: instruction", title=title), prompt.instruction, height=150)
+            examples = st.text_area(_("{title}: examples", title=title), prompt.examples, height=300)
             edited[phase] = prompt.but(instruction=instruction, examples=examples)
-        name = st.text_input("Save as", "" if setup.prompt in prompt_choices(task) else setup.prompt)
-        if st.form_submit_button("Save and use", type="primary"):
+        name = st.text_input(_("Save as"), "" if setup.prompt in prompt_choices(task) else setup.prompt)
+        if st.form_submit_button(_("Save and use"), type="primary"):
             set_address(**dict.fromkeys(clears), prompt=save_prompt(lab, task, name, edited))
             st.rerun()
 
 
 def _wiki(lab: Lab, question: Question, clears: Sequence[str]) -> None:
     current = chosen_wiki(lab)
-    options = _WIKIS | {"": f"The dataset's default ({default_wiki(question)})"} | {each: each for each in own_wikis()}
+    usual = (
+        _("The dataset's default (offline)")
+        if default_wiki(question) == "offline"
+        else _("The dataset's default (live)")
+    )
+    options = {"": usual} | {name: _(title) for name, title in _WIKIS.items()} | {each: each for each in own_wikis()}
     options |= {current.wiki or "": options.get(current.wiki or "", current.wiki or "")}
 
     def changed() -> None:
@@ -67,7 +72,7 @@ def _wiki(lab: Lab, question: Question, clears: Sequence[str]) -> None:
 
     st.session_state["wiki"], st.session_state["contact"] = current.wiki or "", current.contact
     st.selectbox(
-        "Wiki: choose, or type a language code or an API URL",
+        _("Wiki: choose, or type a language code or an API URL"),
         list(options),
         format_func=distinct(options),
         accept_new_options=True,
@@ -75,10 +80,10 @@ def _wiki(lab: Lab, question: Question, clears: Sequence[str]) -> None:
         on_change=on_this_page(changed),
     )
     st.text_input(
-        "Your email or web page, for Wikipedia",
+        _("Your email or web page, for Wikipedia"),
         key="contact",
         on_change=on_this_page(changed),
-        help="Wikipedia allows 200 requests a minute with a contact, and 10 without.",
+        help=_("Wikipedia allows 200 requests a minute with a contact, and 10 without."),
     )
 
 
@@ -89,17 +94,17 @@ def setup_picker(lab: Lab, question: Question, setup: Setup, clears: Sequence[st
         """Left open, the options would cover the prompt editor."""
         st.session_state["options"] = False
 
-    with st.popover("Options", icon=":material/tune:", key="options", on_change="rerun"), st.container(width=360):
+    with st.popover(_("Options"), icon=":material/tune:", key="options", on_change="rerun"), st.container(width=360):
         names = prompt_names(lab, task.name)
-        prompt = choice("Prompt", "prompt", {name: name for name in names}, clears=clears)
-        st.caption(literal(names[prompt]))
-        editing = lab.role == "owner" and st.button("Edit this prompt", icon=":material/edit:", on_click=close)
+        prompt = choice(_("Prompt"), "prompt", {name: name for name in names}, clears=clears)
+        st.caption(literal(_(names[prompt])))
+        editing = lab.role == "owner" and st.button(_("Edit this prompt"), icon=":material/edit:", on_click=close)
         usual = task.handover_steps if setup.style == "react-then-cot-sc" else task.max_steps
         with st.container(horizontal=True):
-            turns = number("Most turns", "turns", usual, MOST_STEPS, clears)
+            turns = number(_("Most turns"), "turns", usual, MOST_STEPS, clears)
             samples = setup.samples
             if "cot-sc" in task.styles:
-                samples = number("CoT-SC samples", "samples", samples, MOST_SAMPLES, clears)
+                samples = number(_("CoT-SC samples"), "samples", samples, MOST_SAMPLES, clears)
         without = tool_switches(task.name, clears)
         if task.uses_wiki and lab.role == "owner":
             _wiki(lab, question, clears)
@@ -108,5 +113,5 @@ def setup_picker(lab: Lab, question: Question, setup: Setup, clears: Sequence[st
     limit = None if turns == usual else turns
     setup = setup.but(prompt=prompt, max_steps=limit, samples=samples, without=without, wiki=chosen_wiki(lab).wiki)
     if editing:
-        edit_prompt(lab, question, setup, clears)
+        st.dialog(_("Edit the prompt"), width="large")(_edit_prompt)(lab, question, setup, clears)
     return setup

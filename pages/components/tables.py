@@ -41,6 +41,7 @@ def show_table(table: Table, key: str = "", *, stacks: bool = False) -> None:
         return
     kinds = [' class="figure"' if field.figure else "" for field in table.shown]
     if stacks:
+        # not translated
         kinds = [f'{kind} data-title="{escape(field.title)}"' for kind, field in zip(kinds, table.shown, strict=True)]
 
     def row(tag: str, cells: Iterable[str]) -> str:
@@ -56,7 +57,8 @@ def show_table(table: Table, key: str = "", *, stacks: bool = False) -> None:
                 # A width of its own makes the buttons wrap on a phone, where they would squeeze the notes.
                 st.caption(literal(" ".join(table.notes)), width=_NOTES_WIDTH)
             st.space("stretch")
-            for name, ending, write in (("Markdown", "md", markdown_table), ("LaTeX", "tex", latex_table)):
+            formats = (("Markdown", "md", markdown_table), ("LaTeX", "tex", latex_table))  # not translated
+            for name, ending, write in formats:
                 st.download_button(
                     name,
                     write(table),

@@ -7,6 +7,7 @@ import streamlit as st
 from pages.components.address import on_this_page, parameter, set_address
 from pages.components.captions import distinct
 from pages.components.session import literal, reported
+from react_core.common.language import _
 from react_core.envs.base import HasSettings
 from react_core.envs.registry import switchable_tools
 from react_core.services.lab import Lab
@@ -26,7 +27,7 @@ def tool_switches(task: str, clears: Sequence[str]) -> tuple[str, ...]:
         set_address(**dict.fromkeys(clears), without=without or None)
 
     st.pills(
-        "Tools that are on",
+        _("Tools that are on"),
         list(tools),
         selection_mode="multi",
         format_func=distinct({name: literal(name) for name in tools}),
@@ -39,12 +40,14 @@ def tool_switches(task: str, clears: Sequence[str]) -> tuple[str, ...]:
 def settings_form(lab: Lab, task: str) -> None:
     if not isinstance(plugin := plugin_for(task), HasSettings):
         return
-    with st.expander("What the tools use"), reported(), st.form("task-settings", border=False):
+    with st.expander(_("What the tools use")), reported(), st.form("task-settings", border=False):
         saved, usual = task_settings(lab, task), plugin.settings({})
         typed = {
-            name: st.text_input(label, saved.get(name, ""), placeholder=usual[name] or "Not set", key=f"setting:{name}")
+            name: st.text_input(
+                _(label), saved.get(name, ""), placeholder=usual[name] or _("Not set"), key=f"setting:{name}"
+            )
             for name, label in plugin.SETTINGS.items()
         }
-        if st.form_submit_button("Save"):
+        if st.form_submit_button(_("Save")):
             set_task_settings(lab, task, typed)
-            st.toast("Saved, for everyone in this lab.")
+            st.toast(_("Saved, for everyone in this lab."))

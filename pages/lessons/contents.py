@@ -5,7 +5,7 @@ import streamlit as st
 from pages.components.address import set_address
 from pages.components.links import LESSONS
 from pages.components.session import literal
-from react_core.common.language import ENGLISH, current_language
+from react_core.common.language import ENGLISH, _, current_language
 from react_core.lessons.files import SHIPPED_LESSONS, Course
 from react_core.lessons.records import Lesson
 from react_core.services.lab import Lab
@@ -38,25 +38,25 @@ def _card(lesson: Lesson, number: int, left: list[int], *, suggested: bool) -> N
             st.markdown(literal(lesson.wording().summary))
         with st.container(horizontal=True, vertical_alignment="center"):
             st.button(
-                "Start" if not begun else "Continue" if left else "Open again",
+                _("Start") if not begun else _("Continue") if left else _("Open again"),
                 key=f"open:{lesson.id}",
                 type="primary" if suggested else "secondary",
                 on_click=go_to,
                 args=(lesson.id, left[0] if begun and left else 1),
             )
-            done = f"{checks - len(left)} of {checks} checks done" if checks else ""
-            facts = [f"{lesson.minutes} minutes" if lesson.minutes else "", done if left else ""]
+            done = _("{done} of {checks} checks done", done=checks - len(left), checks=checks) if checks else ""
+            facts = [_("{n} minutes", n=lesson.minutes) if lesson.minutes else "", done if left else ""]
             st.caption(" · ".join(filter(None, facts)), width="content")
             if begun and not left:
-                st.badge("Done", color="green", icon=":material/check:")
+                st.badge(_("Done"), color="green", icon=":material/check:")
 
 
 def _own_lessons() -> None:
     example = min(SHIPPED_LESSONS.glob("*.toml"))
     with st.container(horizontal=True, vertical_alignment="center"):
-        st.caption("To add a lesson, edit a copy and put it in `lessons` in the app's home folder.", width="content")
+        st.caption(_("To add a lesson, edit a copy and put it in `lessons` in the app's home folder."), width="content")
         st.download_button(
-            "Save a copy of lesson 1",
+            _("Save a copy of lesson 1"),
             example.read_bytes,
             "my-lesson.toml",
             on_click="ignore",
@@ -67,10 +67,12 @@ def _own_lessons() -> None:
 
 def contents(lab: Lab, course: Course) -> None:
     with st.container(horizontal=True):
-        st.title("Lessons", anchor=False)
-    st.markdown("The ReAct paper, hands-on. The runs are real recordings of a small model, so no download is needed.")
+        st.title(LESSONS.shown_title, anchor=False)
+    st.markdown(
+        _("The ReAct paper, hands-on. The runs are real recordings of a small model, so no download is needed.")
+    )
     if current_language() != ENGLISH:
-        st.caption("The runs are in English. The translations that come with the app are model-written.")
+        st.caption(_("The runs are in English. The translations that come with the app are model-written."))
     show_problems(lab, course)
     lessons, left = list(course.lessons.values()), {}
     for lesson in lessons:

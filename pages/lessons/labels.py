@@ -10,6 +10,7 @@ from pages.components.session import literal
 from pages.components.tables import show_table
 from pages.components.watch.view import rerun_on
 from react_core.analysis.agreement import Agreement
+from react_core.common.language import _, in_english
 from react_core.files.tables import decimal, decimal_range
 from react_core.lessons.records import Lesson
 from react_core.services.lab import Lab
@@ -33,32 +34,47 @@ def label_runs(lab: Lab, lesson: Lesson, *, done: bool) -> None:
             with st.container(width=240):
                 annotator = annotator_picker(lab, study)
         if done:
-            st.badge("Every run has your label", color="green", icon=":material/check:")
+            st.badge(_("Every run has your label"), color="green", icon=":material/check:")
         if lab.role == "owner" and current_room(lab):
             labelled_so_far(lab, lesson)
     if annotator is None:
-        st.info("Type your name above and press Enter. It keeps your labels apart from everyone else’s.")
+        st.info(_("Type your name above and press Enter. It keeps your labels apart from everyone else’s."))
     else:
         show_label_queue(annotator, study, run_ids, in_lesson=True)
 
 
 def _in_words(agreement: Agreement) -> str:
-    words = f"Two people gave a run the same label {agreement.raw:.0%} of the time, over {agreement.runs} runs."
+    words = _(
+        "Two people gave a run the same label {share:.0%} of the time, over {runs} runs.",
+        share=agreement.raw,
+        runs=agreement.runs,
+    )
     if agreement.coefficient is None:
         return words
-    interval = f" (95% interval {decimal_range(agreement.interval)})" if agreement.interval else ""
-    return f"{words} Krippendorff's alpha is {decimal(agreement.coefficient)}{interval}; chance gives 0."
+    interval = _(" (95% interval {range})", range=decimal_range(agreement.interval)) if agreement.interval else ""
+    return _(
+        "{words} Krippendorff's alpha is {alpha}{interval}; chance gives 0.",
+        words=words,
+        alpha=decimal(agreement.coefficient),
+        interval=interval,
+    )
+
+
+def _label_sheet(lab: Lab) -> str:
+    with in_english():
+        return "".join(label_lines(lab))
 
 
 def _hosts_buttons(lab: Lab, lesson: Lesson, name: str) -> None:
     shown = labels_shown(lab, lesson)
-    st.button(f"{'Hide' if shown else 'Show'} everyone's labels", on_click=show_labels, args=(lab, lesson, not shown))
+    caption = _("Hide everyone's labels") if shown else _("Show everyone's labels")
+    st.button(caption, on_click=show_labels, args=(lab, lesson, not shown))
     if current_room(lab):
         labelled_so_far(lab, lesson)
     else:
         st.download_button(
-            "Save labels for the teacher",
-            lambda: "".join(label_lines(lab)),
+            _("Save labels for the teacher"),
+            lambda: _label_sheet(lab),
             f"labels-{file_stem(name)}.csv",
             "text/csv",
             on_click="ignore",
@@ -68,7 +84,7 @@ def _hosts_buttons(lab: Lab, lesson: Lesson, name: str) -> None:
 
 def compare_labels(lab: Lab, lesson: Lesson) -> None:
     rerun_on(lab, "revealed", "revealed")
-    study, _ = lesson_study(lab, lesson)
+    study, _unused = lesson_study(lab, lesson)
     with st.container(horizontal=True, vertical_alignment="center"):
         if lab.role == "owner":
             with st.container(width=240):
@@ -77,8 +93,8 @@ def compare_labels(lab: Lab, lesson: Lesson) -> None:
         else:
             annotator = lab
             if not labels_shown(lab, lesson):
-                st.caption("The room's labels appear when the host shows them.", width="content")
-        st.button("Refresh", icon=":material/refresh:", type="tertiary")
+                st.caption(_("The room's labels appear when the host shows them."), width="content")
+        st.button(_("Refresh"), icon=":material/refresh:", type="tertiary")
     labelled, agreement = gathered(annotator, lesson)
     if agreement:
         st.markdown(literal(_in_words(agreement)))

@@ -7,6 +7,7 @@ from pages.components.scroll.view import begin_at_top
 from pages.components.session import current_lab
 from pages.lessons.contents import contents
 from pages.lessons.part import show_part
+from react_core.common.language import _
 from react_core.lessons.files import course
 
 lab = current_lab()
@@ -19,5 +20,5 @@ if lesson:
 else:
     if parameters("lesson"):
         replace_address(lesson=None, part=None)
-        st.warning("That lesson is not in this lab. Choose one below.")
+        st.warning(_("That lesson is not in this lab. Choose one below."))
     contents(lab, found)

@@ -14,6 +14,7 @@ from pages.components.vote.view import ask_the_room
 from pages.lessons.contents import go_to, show_problems
 from pages.lessons.stages import INTERACTIVE, show_stage
 from react_core.common.errors import LabError
+from react_core.common.language import _, pgettext
 from react_core.lessons.files import Course
 from react_core.lessons.records import Lesson, Part
 from react_core.records.room import VoteKind
@@ -40,9 +41,9 @@ def _next_button(lab: Lab, course: Course, lesson: Lesson, number: int, *, done:
     ids, part = list(course.lessons), lesson.parts[number - 1]
     later = ids[ids.index(lesson.id) + 1 :]
     target: tuple[str, int] | tuple[()] = (lesson.id, number + 1)
-    caption = "Next part"
+    caption = _("Next part")
     if number == len(lesson.parts):
-        caption, target = ("Next lesson", (later[0], 1)) if later else ("Finish", ())
+        caption, target = (_("Next lesson"), (later[0], 1)) if later else (pgettext("lessons", "Finish"), ())
     leads = (done or not part.checked) and not (part.runs and part.show in INTERACTIVE)
     kind: Literal["primary", "secondary"] = "primary" if leads else "secondary"
     st.button(caption, key=key, type=kind, on_click=_leave, args=(lab, lesson, part, *target))
@@ -51,12 +52,12 @@ def _next_button(lab: Lab, course: Course, lesson: Lesson, number: int, *, done:
 def _bar(lab: Lab, course: Course, lesson: Lesson, number: int, answers: dict[int, Answer]) -> None:
     place, leave = list(course.lessons).index(lesson.id), partial(_leave, lab, lesson, lesson.parts[number - 1])
     with st.container(horizontal=True, vertical_alignment="center", key="lesson-bar"):
-        st.button("All lessons", icon=":material/arrow_back:", type="tertiary", on_click=leave)
+        st.button(_("All lessons"), icon=":material/arrow_back:", type="tertiary", on_click=leave)
         st.markdown(f"**{literal(f'{place + 1}. {lesson.wording().title}')}**", width="content")
         st.session_state["lesson:part"] = number
         parts = {each: f"{each} ✓" if each in answers else str(each) for each in range(1, len(lesson.parts) + 1)}
         st.segmented_control(
-            "Part",
+            pgettext("lesson", "Part"),
             list(parts),
             format_func=distinct(parts),
             key="lesson:part",
@@ -66,8 +67,8 @@ def _bar(lab: Lab, course: Course, lesson: Lesson, number: int, answers: dict[in
         )
         st.space("stretch")
         if any(lesson.parts[each - 1].show != "label" for each in answers):
-            hint = "Forgets your answers in this lesson. Runs and labels stay."
-            st.button("Start over", type="tertiary", help=hint, on_click=_start_over, args=(lab, lesson))
+            hint = _("Forgets your answers in this lesson. Runs and labels stay.")
+            st.button(_("Start over"), type="tertiary", help=hint, on_click=_start_over, args=(lab, lesson))
         _next_button(lab, course, lesson, number, done=number in answers, key="lesson-next")
 
 
@@ -79,9 +80,14 @@ def _start_over(lab: Lab, lesson: Lesson) -> None:
 def _result(part: Part, answer: Answer) -> None:
     check = part.wording()
     if answer.right:
-        st.success(f"**Right: {literal(check.answer)}**\n\n{check.why}", icon=":material/check_circle:")
+        verdict = _("**Right: {answer}**", answer=literal(check.answer))
+        st.success(f"{verdict}\n\n{check.why}", icon=":material/check_circle:")
     else:
-        verdict = f"You said: {literal(part.caption(answer.given))}  \n**The answer: {literal(check.answer)}**"
+        verdict = _(
+            "You said: {given}  \n**The answer: {answer}**",
+            given=literal(part.caption(answer.given)),
+            answer=literal(check.answer),
+        )
         st.warning(f"{verdict}\n\n{check.why}", icon=":material/lightbulb:")
 
 
@@ -96,7 +102,7 @@ def _ask(lab: Lab, lesson: Lesson, part: Part, key: str) -> None:
         else:
             given = st.text_input(literal(check.question), label_visibility="collapsed", autocomplete="off")
         asked = st.form_submit_button(
-            "Check", type="secondary" if part.runs and part.show in INTERACTIVE else "primary"
+            pgettext("an answer", "Check"), type="secondary" if part.runs and part.show in INTERACTIVE else "primary"
         )
     if asked:
         with reported():
@@ -106,8 +112,8 @@ def _ask(lab: Lab, lesson: Lesson, part: Part, key: str) -> None:
 
 def _goal(lab: Lab, lesson: Lesson, part: Part, answer: Answer | None) -> None:
     if answer:
-        st.success("**Done.** Your run reached the right answer.", icon=":material/check_circle:")
-    elif st.button("Check the run"):
+        st.success(_("**Done.** Your run reached the right answer."), icon=":material/check_circle:")
+    elif st.button(_("Check the run")):
         with reported():
             shown = "" if part.show == "play" else lesson_progress.run_named(lab, part.runs[0]).id
             lesson_progress.reach_goal(lab, lesson, part, parameter("run", shown))
@@ -139,9 +145,11 @@ def _stage(lab: Lab, lesson: Lesson, number: int, *, answered: bool) -> None:
     except RunMissing as error:
         if lab.role == "owner":
             st.error(literal(error), icon=":material/error:")
-            st.button("Restore the recordings", on_click=lesson_progress.restore_recordings, args=(lab,))
+            st.button(_("Restore the recordings"), on_click=lesson_progress.restore_recordings, args=(lab,))
         else:
-            st.error("This part's run is missing. Tell the host, and go on to the next part.", icon=":material/error:")
+            st.error(
+                _("This part's run is missing. Tell the host, and go on to the next part."), icon=":material/error:"
+            )
 
 
 def show_part(lab: Lab, course: Course, lesson: Lesson, number: int) -> None:

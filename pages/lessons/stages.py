@@ -9,6 +9,7 @@ from pages.components.tables import show_table
 from pages.components.trace.reader import show_trace
 from pages.lessons.labels import compare_labels, label_runs
 from react_core.common.errors import one_line
+from react_core.common.language import _, pgettext
 from react_core.lessons.records import Lesson, Part
 from react_core.models.registry import PERSON
 from react_core.services.lab import Lab
@@ -17,6 +18,7 @@ from react_core.services.lessons.lesson_scores import paper_scores, recorded_sco
 from react_core.services.runs.queries import find_run
 from react_core.services.runs.settings import chosen_model
 from react_core.services.runs.stepping import ModelAndWiki
+from react_core.services.workshop.room_choices import field_word
 from react_core.trace import Run, Setup, stable_id
 
 INTERACTIVE = ("board", "play", "label")
@@ -25,14 +27,17 @@ INTERACTIVE = ("board", "play", "label")
 
 def _edit_in(fork: Run) -> str:
     if fork.branch is None or fork.branch.field is None or not 0 < fork.branch.turn <= len(fork.steps):
-        return "Another run"
+        return _("Another run")
     step, field = fork.steps[fork.branch.turn - 1], fork.branch.field
-    return f"{field.title()} {fork.branch.turn}: {one_line(getattr(step, field), 110)}"
+    text = one_line(getattr(step, field), 110)
+    return pgettext(
+        "field", "{field} {turn}: {text}", field=field_word(field).title(), turn=fork.branch.turn, text=text
+    )
 
 
 def _offer_forks(forks: list[Run]) -> None:
     with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
-        st.caption("Recorded edits" if all(fork.recorded for fork in forks) else "Edits", width="content")
+        st.caption(_("Recorded edits") if all(fork.recorded for fork in forks) else _("Edits"), width="content")
         for fork in forks:
             st.button(
                 literal(_edit_in(fork)), key=f"fork:{fork.id}", on_click=set_address, kwargs={"run": fork.id}, wrap=True

@@ -21,12 +21,22 @@ def _wait_for_host(lab: Lab, claimant: Lab, mine: str) -> None:
     if (claim := joining.claim_of(lab, mine)) is None:
         st.rerun()
     if claim.refused:
-        st.warning(f"The host did not give you the name {literal(claim.name)}. Talk to them, or join under another.")
+        st.warning(
+            _(
+                "The host did not give you the name {name}. Talk to them, or join under another.",
+                name=literal(claim.name),
+            )
+        )
     else:
-        st.markdown(f"The host has been asked to let you be **{literal(claim.name)}** again. Show them this number:")
+        st.markdown(
+            _(
+                "The host has been asked to let you be **{name}** again. Show them this number:",
+                name=literal(claim.name),
+            )
+        )
         st.html(f'<div style="font: 700 3rem/1.2 monospace; letter-spacing: .1em">{claim.number}</div>')
-        st.caption("This page opens by itself once they agree, with your runs, labels and answers.")
-    st.button("Use another name", on_click=joining.withdraw_claim, args=(lab, mine), width="stretch")
+        st.caption(_("This page opens by itself once they agree, with your runs, labels and answers."))
+    st.button(_("Use another name"), on_click=joining.withdraw_claim, args=(lab, mine), width="stretch")
 
 
 def _form(lab: Lab, mine: str) -> None:
@@ -45,7 +55,7 @@ def _form(lab: Lab, mine: str) -> None:
                 st.session_state[_TAKEN] = True
                 raise
             st.rerun()
-    if st.session_state.get(_TAKEN) and st.button("It is my name: ask the host", width="stretch"):
+    if st.session_state.get(_TAKEN) and st.button(_("It is my name: ask the host"), width="stretch"):
         with reported():
             joining.claim_name(lab, mine, code, name, source)
             st.session_state[_TAKEN] = False

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from html import escape
 
+from react_core.common.language import _
 from react_core.services.lessons.lesson_labels import Labelled
 from react_core.services.workshop.class_progress import PartProgress
 from react_core.styles.catalog import style_title
@@ -31,6 +32,7 @@ STYLE = """<style>
 
 
 def bar(caption: str, count: int, total: int, *, right: bool = False) -> str:
+    # not translated
     kind, share = "class-bar right" if right else "class-bar", 100 * count / max(total, 1)
     words = escape(f"✓ {caption}" if right else caption)
     return f'<div class="{kind}" style="--share: {share:.1f}%"><span dir="auto">{words}</span><b>{count}</b></div>'
@@ -45,7 +47,7 @@ def answer_bars(progress: PartProgress, *, solved: bool) -> str:
     if solved and progress.part.check and not any(each.right for each in shown):
         bars.append(bar(progress.part.wording().answer, 0, total, right=True))
     if rest := total - sum(each.count for each in shown):
-        bars.append(bar("Other answers", rest, total))
+        bars.append(bar(_("Other answers"), rest, total))
     return f'<div class="class-bars">{"".join(bars)}</div>'
 
 
@@ -61,6 +63,6 @@ def label_bars(labelled: Sequence[Labelled]) -> str:
             for mode in modes
             if (count := each.everyones[mode])
         )
-        style, question = escape(style_title(each.run.setup.style)), escape(each.run.question.text)
+        style, question = escape(_(style_title(each.run.setup.style))), escape(each.run.question.text)
         rows.append(f'<b>{style}</b><span dir="auto">{question}</span><div class="stack">{stack}</div>')
     return f'<div class="class-legend">{legend}</div><div class="class-labels">{"".join(rows)}</div>'

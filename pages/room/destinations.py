@@ -2,6 +2,7 @@
 
 from pages.components.links import LESSONS, ROOM, STEP
 from pages.components.vote.content import question_of
+from react_core.common.language import _
 from react_core.lessons.files import course
 from react_core.records.room import AnswerChart, Destination
 from react_core.services.lab import Lab
@@ -14,9 +15,9 @@ def title_of(lab: Lab, place: Destination | AnswerChart) -> str:
         return question_of(load_vote(lab, place.id))
     if place.kind == "run":
         run = find_run(lab, place.id)
-        return run.question.text if run else "A deleted run"
+        return run.question.text if run else _("A deleted run")
     if (lesson := course().lessons.get(place.id)) is None:
-        return "A deleted lesson"
+        return _("A deleted lesson")
     if place.part and place.part <= len(lesson.parts):
         return lesson.parts[place.part - 1].wording().title
     return lesson.wording().title

@@ -13,6 +13,7 @@ from pages.room.class_view import with_lesson
 from pages.room.destinations import link_to, title_of
 from pages.room.joining import budgets_menu, join_card, who_is_here
 from react_core.common.errors import one_line
+from react_core.common.language import _
 from react_core.records.room import Destination
 from react_core.services.lab import Lab
 from react_core.services.workshop.access import Room
@@ -31,20 +32,20 @@ def _stage_card(lab: Lab) -> None:
     if not (stage.sent_to or stage.projected):
         return
     with st.container(border=True, gap="xsmall"):
-        for caption, place in (("Everyone was sent to", stage.sent_to), ("The projector shows", stage.projected)):
+        for caption, place in ((_("Everyone was sent to"), stage.sent_to), (_("The projector shows"), stage.projected)):
             if place:
                 st.caption(caption)
                 link_to(place, literal(one_line(title_of(lab, place), 44)))
         if stage.projected:
-            st.button("Project the join code", on_click=project, args=(lab, None))
+            st.button(_("Project the join code"), on_click=project, args=(lab, None))
 
 
 def _toolbar(lab: Lab, room: Room) -> None:
     model_picker(lab)
     budgets_menu(lab, room)
-    st.link_button("Projector view", ROOM.href({"view": "projector"}), icon=":material/present_to_all:")
+    st.link_button(_("Projector view"), ROOM.href({"view": "projector"}), icon=":material/present_to_all:")
     st.download_button(
-        "Export everything",
+        _("Export everything"),
         lambda: room_archive(lab),
         "workshop.zip",
         "application/zip",
@@ -56,10 +57,10 @@ def _toolbar(lab: Lab, room: Room) -> None:
 def _vote(lab: Lab, vote_id: str) -> None:
     place, stage = Destination(kind="vote", id=vote_id), current_stage(lab)
     with st.container(horizontal=True):
-        st.button("Back to the room", icon=":material/arrow_back:", on_click=set_address, kwargs={"vote": None})
+        st.button(_("Back to the room"), icon=":material/arrow_back:", on_click=set_address, kwargs={"vote": None})
         vote = load_vote(lab, vote_id)
         if not stage.sent_to == stage.projected == place:
-            st.button("Send everyone here", on_click=send_everyone, args=(lab, place))
+            st.button(_("Send everyone here"), on_click=send_everyone, args=(lab, place))
     show_vote(vote.id)
 
 
@@ -68,11 +69,11 @@ def host_view(lab: Lab, room: Room) -> None:
         _vote(lab, vote_id)
         return
     with st.container(horizontal=True, vertical_alignment="center"):
-        ways = {"runs": "Runs", "lessons": "Lessons", "forks": "Forks", "votes": "Votes"}
+        ways = {"runs": _("Runs"), "lessons": _("Lessons"), "forks": _("Forks"), "votes": _("Votes")}
         stage = current_stage(lab)
         in_lesson = stage.lesson and not stage.lead and not parameter("run")
         way = choice(
-            "Lead with",
+            _("Lead with"),
             "show",
             ways,
             default="lessons" if in_lesson else "runs",

@@ -11,6 +11,7 @@ from pages.components.vote.view import show_vote
 from pages.components.watch.view import rerun_on
 from pages.room import charts
 from pages.room.joining import code_in_large, qr_code
+from react_core.common.language import _
 from react_core.lessons.files import course
 from react_core.lessons.records import Lesson
 from react_core.records.room import AnswerChart, Destination
@@ -33,16 +34,17 @@ html { font-size: max(16px, 1.55vw) !important; }
 @st.fragment
 def _joined(lab: Lab) -> None:
     rerun_on(lab, "joined", "people", rest=1)
-    st.markdown(f"**{len(people(lab))}** joined")
+    st.markdown(_("**{n}** joined", n=len(people(lab))))
 
 
 def _how_to_join(lab: Lab, room: Room) -> None:
     picture, words = st.columns(2, gap="large", vertical_alignment="center")
     picture.html(qr_code(lab, "min(100%, 85vh)"))
     with words:
-        st.title("Join the room", anchor=False)
+        st.title(_("Join the room"), anchor=False)
         address = f"<b style='font-size: 1.5rem; overflow-wrap: anywhere'>{escape(room.address)}</b>"
-        st.html(f"Scan the picture, or go to<br>{address}<br><br>and type{code_in_large(room, '3.4rem')}")
+        code = code_in_large(room, "3.4rem")
+        st.html(_("Scan the picture, or go to<br>{address}<br><br>and type{code}", address=address, code=code))
         _joined(lab)
 
 
@@ -52,14 +54,16 @@ def _run(lab: Lab, run: Run, turns: int | None) -> None:
         name, turn = literal(run.created_by), run.branch.turn
         remarks.append(
             {
-                "thought": f"Fork by **{name}**, with the thought of turn {turn} edited",
-                "action": f"Fork by **{name}**, with the action of turn {turn} edited",
-                "observation": f"Fork by **{name}**, with the observation of turn {turn} edited",
-                None: f"Fork by **{name}**, from turn {turn}",
-            }.get(run.branch.field, f"Fork by **{name}**, with an edit")
+                "thought": _("Fork by **{name}**, with the thought of turn {turn} edited", name=name, turn=turn),
+                "action": _("Fork by **{name}**, with the action of turn {turn} edited", name=name, turn=turn),
+                "observation": _(
+                    "Fork by **{name}**, with the observation of turn {turn} edited", name=name, turn=turn
+                ),
+                None: _("Fork by **{name}**, from turn {turn}", name=name, turn=turn),
+            }.get(run.branch.field, _("Fork by **{name}**, with an edit", name=name))
         )
     if run.outage:
-        remarks.append(":orange-badge[The model could not go on, so the run is paused.]")
+        remarks.append(f":orange-badge[{_('The model could not go on, so the run is paused.')}]")
     if remarks:
         st.markdown(" ".join(remarks))
     st.html(f"<style>:root {{ --around: {5 if remarks else 2.2}rem }}</style>")
@@ -80,10 +84,10 @@ def _progress(lesson: Lesson, progress: ClassProgress) -> None:
     for each in progress.parts:
         title, here, done = st.columns([4, 2, 4], vertical_alignment="center")
         title.markdown(f"**{literal(f'{each.number}. {each.part.wording().title}')}**")
-        here.markdown(f"Here now: {len(each.here)}")
+        here.markdown(_("Here now: {count}", count=len(each.here)))
         if each.part.checked:
             done.progress(len(each.done) / max(everyone, 1), count_done(each, everyone))
-    st.markdown(f"**{len(progress.finished)} of {everyone} have finished**")
+    st.markdown(_("**{done} of {everyone} have finished**", done=len(progress.finished), everyone=everyone))
 
 
 @st.fragment
@@ -94,7 +98,7 @@ def _class(lab: Lab, lesson: Lesson, place: Destination | AnswerChart) -> None:
         progress = class_progress(lab, lesson)
         _chart(progress.parts[number - 1], len(progress.everyone), solved=place.solved)
     elif number and lesson.parts[number - 1].show == "labels" and labels_shown(lab, lesson):
-        st.title("Everyone's labels", anchor=False)
+        st.title(_("Everyone's labels"), anchor=False)
         with reported():
             st.html(charts.label_bars(gathered(lab, lesson)[0]))
     else:

@@ -10,11 +10,12 @@ from pages.components.question_picker import point_address_at, question_picker
 from pages.components.run_view.view import Column, show_runs
 from pages.components.session import current_lab
 from pages.components.setup_picker import point_address_at_setup, setup_picker, style_picker
-from react_core.common.language import _
+from react_core.common.language import CHINESE, _, current_language
 from react_core.datasets.catalog import DatasetInfo
 from react_core.files.packs import is_fetched
 from react_core.services.lessons.lesson_progress import is_newcomer
 from react_core.services.runs.queries import find_run
+from react_core.services.runs.recordings import CHINESE_DATASET
 from react_core.services.runs.stepping import ModelAndWiki
 from react_core.trace import Setup
 
@@ -28,6 +29,9 @@ if stored:
 elif parameters("run"):
     replace_address(run=None)
     st.warning(_("That run is not in this lab. It may have been deleted."))
+elif current_language() == CHINESE and not any(map(parameters, ("dataset", "q", "prompt"))):
+    # A link that names a question or a prompt means the same for everybody.
+    replace_address(dataset=CHINESE_DATASET)
 
 with st.container(horizontal=True, vertical_alignment="center"):
     picked = question_picker(CLEARS)

@@ -10,6 +10,7 @@ from pathlib import Path
 from pydantic import ValidationError
 
 from react_core.common.errors import LabError, one_line
+from react_core.common.language import N_, _, pgettext
 from react_core.common.paths import DATA, home
 from react_core.files.text import open_text
 from react_core.lessons.records import Check, Lesson, Part
@@ -19,12 +20,12 @@ from react_core.trace import Record
 SHIPPED_LESSONS = DATA / "lessons"
 _LONGEST = 200_000
 _MESSAGES = {
-    "missing": "is missing. Add it",
-    "string_too_short": "is empty. Fill it in",
-    "too_short": "is empty. Fill it in",
-    "string_type": 'must be text. Put it in "quotes"',
-    "tuple_type": 'must be a list. Write it as ["one", "two"]',
-    "model_type": "must be a table. Start it with [[part]], [part.check] or the like",
+    "missing": N_("{field} is missing. Add it"),
+    "string_too_short": N_("{field} is empty. Fill it in"),
+    "too_short": N_("{field} is empty. Fill it in"),
+    "string_type": N_('{field} must be text. Put it in "quotes"'),
+    "tuple_type": N_('{field} must be a list. Write it as ["one", "two"]'),
+    "model_type": N_("{field} must be a table. Start it with [[part]], [part.check] or the like"),
 }
 
 
@@ -47,7 +48,9 @@ def _describe_error(error: ValidationError) -> str:
     place, kind = first["loc"], first["type"]
     field = next((each for each in reversed(place) if isinstance(each, str)), "")
     in_part, in_check = len(place) > 1 and place[0] == "part", place[2:3] == ("check",)
-    where = f"{'the check of ' if in_check else ''}part {int(place[1]) + 1}: " if in_part else ""
+    where = ""
+    if in_part:
+        where = _("the check of part {n}: ", n=int(place[1]) + 1) if in_check else _("part {n}: ", n=int(place[1]) + 1)
     if kind == "value_error":
         return where + first["msg"].removeprefix("Value error, ")
     if kind == "extra_forbidden":
@@ -56,28 +59,39 @@ def _describe_error(error: ValidationError) -> str:
             record = PartWording if in_part else LessonWording
         known = [each.alias or name for name, each in record.model_fields.items() if name != "id"]
         near = difflib.get_close_matches(field.lower(), known, n=1)
-        cure = f"Change it to {near[0]}" if near else f"Choose from: {', '.join(known)}"
-        return f"{where}there is no field {one_line(field, 40)!r}. {cure}"
+        cure = _("Change it to {name}", name=near[0]) if near else _("Choose from: {names}", names=", ".join(known))
+        return where + _("there is no field {field!r}. {cure}", field=one_line(field, 40), cure=cure)
     if place == ("part",):
-        return "it has no parts. Start each with [[part]], in double brackets"
-    return f"{where}{field} {_MESSAGES.get(kind, 'is wrong. ' + first['msg'])}"
+        return _("it has no parts. Start each with [[part]], in double brackets")
+    if kind in _MESSAGES:
+        return where + _(_MESSAGES[kind], field=field)
+    return where + pgettext("lesson file", "{field} is wrong. {reason}", field=field, reason=first["msg"])
 
 
 def read_lesson(file: Path) -> Lesson:
     with open_text(file) as stream:
         text = stream.read(_LONGEST + 1)
     if len(text) > _LONGEST:
-        raise LabError(f"{file.name} is longer than {_LONGEST:,} characters. Split it into several lessons.")
+        raise LabError(
+            _(
+                "{name} is longer than {longest:,} characters. Split it into several lessons.",
+                name=file.name,
+                longest=_LONGEST,
+            )
+        )
     try:
         fields = tomllib.loads(text)
     except (tomllib.TOMLDecodeError, RecursionError) as error:
         curly = re.search(r"[=\[]\s*[“‘]", text)
-        cure = "Put straight quotes around each text, not curly ones" if curly else "Correct that line"
-        raise LabError(f"{file.name} is not valid TOML: {one_line(error)}. {cure}.") from error
+        cure = _("Put straight quotes around each text, not curly ones") if curly else _("Correct that line")
+        raise LabError(
+            _("{name} is not valid TOML: {error}. {cure}.", name=file.name, error=one_line(error), cure=cure)
+        ) from error
     try:
         return Lesson.model_validate(fields | {"id": file.stem})
     except ValidationError as error:
-        raise LabError(f"In {file.name}, {_describe_error(error)}.") from error
+        problem = pgettext("lesson file", "In {file}, {problem}.", file=file.name, problem=_describe_error(error))
+        raise LabError(problem) from error
 
 
 @lru_cache(maxsize=200)
@@ -101,11 +115,19 @@ def course() -> Course:
                 if file.parent != SHIPPED_LESSONS:
                     own[file.stem] = file.name
             elif file.name.lower().endswith((".toml.txt", ".toml.rtf")):
-                raise LabError(f"{file.name} is not read. Save it as plain text, with a name that ends in .toml.")
+                raise LabError(
+                    _("{name} is not read. Save it as plain text, with a name that ends in .toml.", name=file.name)
+                )
         except LabError as error:
             problems.append(str(error))
         except OSError as error:
-            problems.append(f"{file.name} could not be read: {error.strerror}. Check the file and its permissions.")
+            problems.append(
+                _(
+                    "{name} could not be read: {strerror}. Check the file and its permissions.",
+                    name=file.name,
+                    strerror=error.strerror,
+                )
+            )
     return Course({name: lessons[name] for name in sorted(lessons, key=_in_order)}, problems, own)
 
 

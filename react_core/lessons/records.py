@@ -5,6 +5,7 @@ from typing import Literal, Self
 
 from pydantic import Field, model_validator
 
+from react_core.common.language import _
 from react_core.lessons.translations import TABLES, LessonWording, PartWording, Strict, Text, readers_table
 from react_core.scoring.answer_match import same_answer
 
@@ -38,9 +39,9 @@ class Check(Strict):
     @model_validator(mode="after")
     def _answerable(self) -> Self:
         if len(set(self.choices)) < len(self.choices):
-            raise ValueError("two choices are the same. Change one")
+            raise ValueError(_("two choices are the same. Change one"))
         if self.choices and self.answer not in self.choices:
-            raise ValueError("the answer is not one of the choices. Copy it from them exactly")
+            raise ValueError(_("the answer is not one of the choices. Copy it from them exactly"))
         return self
 
     def accepts(self, given: str) -> bool:
@@ -76,20 +77,27 @@ class Part(Strict):
     def _fitting(self) -> Self:
         fewest, most = _RUNS[self.show]
         if not fewest <= len(self.runs) <= most:
-            wanted = str(most) if fewest == most else f"{fewest} to {most}"
-            raise ValueError(f'show = "{self.show}" takes {wanted} in runs, not {len(self.runs)}. Change either')
+            wanted = str(most) if fewest == most else _("{fewest:d} to {most:d}", fewest=fewest, most=most)
+            raise ValueError(
+                _(
+                    'show = "{show}" takes {wanted} in runs, not {count}. Change either',
+                    show=self.show,
+                    wanted=wanted,
+                    count=len(self.runs),
+                )
+            )
         if len(set(self.runs)) < len(self.runs):
-            raise ValueError("a run is named twice. Remove one")
+            raise ValueError(_("a run is named twice. Remove one"))
         if self.turns and not (self.show == "trace" and self.check):
-            raise ValueError('turns needs show = "trace" and a check. Add them, or remove it')
+            raise ValueError(_('turns needs show = "trace" and a check. Add them, or remove it'))
         if (self.forks or self.goal) and not (self.show in ("board", "play") and len(self.runs) == 1):
-            raise ValueError("forks and goal need one run on a board. Name one, or remove them")
+            raise ValueError(_("forks and goal need one run on a board. Name one, or remove them"))
         if self.check and (self.goal or self.show == "label"):
-            raise ValueError("it is checked by what the student does. Move its check to a part of its own")
+            raise ValueError(_("it is checked by what the student does. Move its check to a part of its own"))
         if self.vote and len(self.runs) != 1:
-            raise ValueError("a vote needs one run. Name one, or remove the vote")
+            raise ValueError(_("a vote needs one run. Name one, or remove the vote"))
         if self.vote in ("action", "thought") and not self.vote_turn:
-            raise ValueError("this vote needs a turn. Add vote_turn")
+            raise ValueError(_("this vote needs a turn. Add vote_turn"))
         return self
 
     @property
@@ -143,9 +151,9 @@ class Lesson(Strict):
     def _ordered(self) -> Self:
         shows = [part.show for part in self.parts]
         if shows.count("label") > 1:
-            raise ValueError('two parts have show = "label". Put all the runs in one')
+            raise ValueError(_('two parts have show = "label". Put all the runs in one'))
         if "labels" in shows and "label" not in shows:
-            raise ValueError('show = "labels" needs a part with show = "label". Add one')
+            raise ValueError(_('show = "labels" needs a part with show = "label". Add one'))
         return self
 
     @property

@@ -5,7 +5,7 @@ from typing import Annotated
 
 from pydantic import BeforeValidator, ConfigDict, StringConstraints
 
-from react_core.common.language import CHINESE, ENGLISH, current_language
+from react_core.common.language import CHINESE, ENGLISH, _, current_language
 from react_core.trace import Record, stable_id
 
 TABLES = {CHINESE: "zh", ENGLISH: "en"}
@@ -16,7 +16,9 @@ Text = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1)]
 
 def _as_pairs(table: object) -> object:
     if table != () and not isinstance(table, Mapping):
-        raise ValueError('a translation\'s choices and gloss are tables. Write each line as "original" = "translation"')
+        raise ValueError(
+            _('a translation\'s choices and gloss are tables. Write each line as "original" = "translation"')
+        )
     return tuple(table.items()) if isinstance(table, Mapping) else table
 
 
@@ -63,7 +65,7 @@ class PartWording(Wording):
 
     def fits(self, original: Wording) -> bool:
         offered = dict(original.choices) if isinstance(original, PartWording) else {}
-        return super().fits(original) and all(choice in offered for choice, _ in self.choices)
+        return super().fits(original) and all(choice in offered for choice, _unused in self.choices)
 
 
 def readers_table() -> str:

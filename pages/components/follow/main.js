@@ -3,6 +3,7 @@
 import { post } from "../shared/api.js";
 import { button, el, mounted } from "../shared/dom.js";
 import { visit } from "../shared/history.js";
+import { _ } from "../shared/language.js";
 import { Outbox } from "../shared/outbox.js";
 import { follow } from "../shared/stream.js";
 import { LiveVote } from "../vote/live-vote.js";
@@ -85,12 +86,12 @@ class Follower {
       close();
       this.note(sendings);
     };
-    const header = el("header", null, el("b", null, "The host asks the room"), button("Back to my page", leave));
+    const header = el("header", null, el("b", null, _("The host asks the room")), button(_("Back to my page"), leave));
     /** @param {MouseEvent} event */
     const onclick = (event) => {
       if (event.target instanceof HTMLAnchorElement && event.target.origin === location.origin) leave();
     };
-    const dialog = el("dialog", { "aria-label": "The room's vote", tabIndex: -1, onclose: leave, onclick }, header, body);
+    const dialog = el("dialog", { "aria-label": _("The room's vote"), tabIndex: -1, onclose: leave, onclick }, header, body);
     addEventListener("keydown", keepKey, true);
     this.openVote = { sendings, close };
     this.root.append(dialog);

@@ -3,6 +3,7 @@
 import { href } from "../shared/address.js";
 import { NodeCache, button, el, mounted, present } from "../shared/dom.js";
 import { PAUSE_MS, whyLink } from "../shared/labels.js";
+import { _, pgettext } from "../shared/language.js";
 import { markQuotes, selectedWords } from "../shared/quotes.js";
 import { allTurns, turnMap } from "../trace/map.js";
 import { answerFacts, contextNote, foldsOf, goldFact, handoverNote, questionHeading, storedTurn, tag } from "../trace/turns.js";
@@ -95,13 +96,15 @@ export class Queue {
 
   /** @param {Suggestion} suggestion */
   suggested({ source, label, step, evidence }) {
-    const words = [el("b", null, this.mode(label)?.title ?? label), step !== null && `, turn ${step}`, evidence && `: ${evidence}`];
-    return [tag(`suggested by ${source}`), el("span.clip", { title: evidence }, words)];
+    const said = evidence && pgettext("after a label", ": {text}", { text: evidence });
+    const words = [el("b", null, this.mode(label)?.title ?? label), step !== null && _(", turn {n}", { n: step }), said];
+    const by = source === "rules" ? _("suggested by rules") : _("suggested by {source}", { source: source.replace(/^judge:/, _("judge:")) });
+    return [tag(by), el("span.clip", { title: evidence }, words)];
   }
 
   /** @param {RunView} run */
   #header(run) {
-    const link = el("a.quiet", { href: href("step", { run: run.id }), target: "_blank" }, "Open in Step ↗");
+    const link = el("a.quiet", { href: href("step", { run: run.id }), target: "_blank" }, _("Open in Step ↗"));
     const about = el("span.quiet", null, present([run.style, run.model]).join(" · "));
     const facts = el(".facts", null, goldFact(run), answerFacts(run), about, link, whyLink(run, "_blank"));
     const heading = questionHeading("h1", run);
@@ -115,7 +118,7 @@ export class Queue {
    */
   #turn(run, turn) {
     const begin = () => beginTurnNote(this, { turn: turn.number, quote: "", occurrence: 0 });
-    const card = storedTurn(run, turn, this, { tools: button("Add a note", begin, { kind: "link.add-note", "aria-label": `Add a note on turn ${turn.name}` }) });
+    const card = storedTurn(run, turn, this, { tools: button(_("Add a note"), begin, { kind: "link.add-note", "aria-label": _("Add a note on turn {n}", { n: turn.name }) }) });
     card.addEventListener("click", ({ target }) => {
       const reading = (target instanceof Element && target.closest("a, button, details, .nest")) || selectedWords(this.root);
       if (!reading) this.blame(this.state.current.step === turn.number ? null : turn.number);
@@ -135,13 +138,13 @@ export class Queue {
       const own = notes.filter((note) => note.turn === turn.number).map((note) => turnNoteRow(this, note));
       return [card, own, handover?.after === turn.number && nodes.once("handover", run.id, () => handoverNote(handover))];
     });
-    const advice = "No gold answer: your label is the verdict. A label for right runs scores it right, and one for wrong runs scores it wrong.";
+    const advice = _("No gold answer: your label is the verdict. A label for right runs scores it right, and one for wrong runs scores it wrong.");
     const above = nodes.once("above", [run.id, state.open], () => [
       run.outcome === "unscored" && !state.open && el(".notice", null, advice),
       suggestion && el(".notice", null, this.suggested(suggestion)),
       contextNote(run),
     ]);
-    const pane = nodes.once("pane", run.id, () => el(".turns", { tabIndex: 0, role: "region", "aria-label": "Trace" }));
+    const pane = nodes.once("pane", run.id, () => el(".turns", { tabIndex: 0, role: "region", "aria-label": _("Trace") }));
     const map = nodes.once("map", [run.id, state.current.step], () => turnMap(run, { blamed: [state.current.step] }));
     return [nodes.once("header", run.id, () => this.#header(run)), map, nodes.fill(pane, [above, turns]), this.#meanings(run)];
   }
@@ -151,7 +154,7 @@ export class Queue {
   #meanings({ outcome }) {
     const modes = (this.props.modes[outcome] ?? []).filter((mode) => mode.fitting);
     const rows = () => modes.map(({ title, definition }) => [el("dt", null, title), el("dd", null, definition)]);
-    return modes.length > 0 && this.nodes.once("meanings", modes, () => el("details.meanings", null, el("summary", null, "What the labels mean"), el("dl", null, rows())));
+    return modes.length > 0 && this.nodes.once("meanings", modes, () => el("details.meanings", null, el("summary", null, _("What the labels mean")), el("dl", null, rows())));
   }
 
   #finished() {
@@ -159,20 +162,23 @@ export class Queue {
     const { study, may_add: isHost } = this.props;
     const [labelled, noted, skipped] = [LABELLED, NOTED, SKIPPED].map((mark) => state.count(mark));
     const saved = !outbox.waiting.length;
+    const counts = { done: state.open ? noted : labelled, total: state.end, skipped };
+    const ofNotes = skipped ? _("{done} of {total} runs noted, {skipped} skipped.", counts) : _("{done} of {total} runs noted.", counts);
+    const ofLabels = skipped ? _("{done} of {total} runs labelled, {skipped} skipped.", counts) : _("{done} of {total} runs labelled.", counts);
     const summary = nodes.once("summary", [labelled, noted, skipped, state.end, state.others, state.open], () => [
-      el("h1", null, "You have reached the end"),
-      el("", null, state.open ? `${noted} of ${state.end} runs noted` : `${labelled} of ${state.end} runs labelled`, skipped > 0 && `, ${skipped} skipped`, "."),
-      state.others.map(([name, done]) => el(".quiet", null, `${name} has labelled ${done}.`)),
+      el("h1", null, _("You have reached the end")),
+      el("", null, state.open ? ofNotes : ofLabels),
+      state.others.map(([name, done]) => el(".quiet", null, _("{name} has labelled {done}.", { name, done }))),
     ]);
     const next = state.open
-      ? el("a.onward", { href: href("label", { study, view: "notes" }) }, isHost ? "Group your notes into modes" : "See your notes")
+      ? el("a.onward", { href: href("label", { study, view: "notes" }) }, isHost ? _("Group your notes into modes") : _("See your notes"))
       : [
-          el("a.onward", { href: href("failure-modes", { of: `study:${study}` }) }, "See the failure modes"),
-          isHost && el("a", { href: href("label", { study, view: "judge" }) }, "Have a judge label the rest"),
+          el("a.onward", { href: href("failure-modes", { of: `study:${study}` }) }, _("See the failure modes")),
+          isHost && el("a", { href: href("label", { study, view: "judge" }) }, _("Have a judge label the rest")),
         ];
     const onward = nodes.once("onward", [saved, skipped, state.open], () => [
       saved && !this.props.in_lesson && next,
-      skipped > 0 && button(`Go through the ${skipped} skipped`, this.handler(() => state.reviewSkipped())),
+      skipped > 0 && button(_("Go through the {skipped} skipped", { skipped }), this.handler(() => state.reviewSkipped())),
     ]);
     return nodes.box("finished", ".empty.finished", summary, onward);
   }
@@ -181,8 +187,8 @@ export class Queue {
     const { state, connection } = this;
     if (state.card) return this.#trace(state.card);
     if (!state.id) return this.#finished();
-    const quiet = "The server is not answering. Your labels are kept in this browser, and are sent when it is back.";
-    const words = connection.refusal || (connection.stalled ? quiet : "Loading the trace…");
+    const quiet = _("The server is not answering. Your labels are kept in this browser, and are sent when it is back.");
+    const words = connection.refusal || (connection.stalled ? quiet : _("Loading the trace…"));
     return this.nodes.once("loading", words, () => el(".empty", null, words));
   }
 
@@ -227,6 +233,7 @@ class LabelQueue {
   constructor(root) {
     this.root = root;
     root.classList.add("queue");
+    root.style.setProperty("--at-fault", JSON.stringify(_("Turn at fault")));
     addEventListener("resize", () => this.#fit(), this.#listening);
     // From the outbox, a note outlives the page.
     addEventListener("pagehide", () => this.#queue?.state.sendDrafts(), this.#listening);

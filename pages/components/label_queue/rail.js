@@ -1,7 +1,8 @@
 // The queue's controls. Handlers read the state when they run, since a burst of keys reuses the same buttons.
 
 import { button, el } from "../shared/dom.js";
-import { modeButtons, turnAtFault } from "../shared/labels.js";
+import { modeButtons, shownNote, turnAtFault } from "../shared/labels.js";
+import { _, pgettext } from "../shared/language.js";
 import { askForMode, fitFor } from "../shared/new-mode.js";
 import { allTurns } from "../trace/map.js";
 import { BY_TOUCH, runNote } from "./notes.js";
@@ -13,8 +14,8 @@ async function addMode(queue) {
   const { state } = queue;
   const { id, card, current } = state;
   if (!card) return;
-  const definition = current.note || (current.turn_notes[0]?.text ?? "");
-  const made = await askForMode(queue.overlay, "Add it, and label this run", { ...state.owner, title: "", definition, fits: fitFor([card.run.outcome]) });
+  const definition = shownNote(current.note) || (current.turn_notes[0]?.text ?? "");
+  const made = await askForMode(queue.overlay, _("Add it, and label this run"), { ...state.owner, title: "", definition, fits: fitFor([card.run.outcome]) });
   if (made) {
     queue.props = { ...queue.props, modes: made.modes };
     state.offer(made);
@@ -24,9 +25,9 @@ async function addMode(queue) {
 }
 
 function openAdvice() {
-  const keys = !BY_TOUCH && el("p.quiet", null, "Enter moves on, Shift+Enter starts a line, and Esc frees the other keys.");
-  const words = el("p.quiet", null, "Select words to put a note on them. After twenty runs or so, group your notes into modes under Notes.");
-  return [el("h3", null, "Say what went wrong, in your own words."), el(".advice", null, keys, words)];
+  const keys = !BY_TOUCH && el("p.quiet", null, _("Enter moves on, Shift+Enter starts a line, and Esc frees the other keys."));
+  const words = el("p.quiet", null, _("Select words to put a note on them. After twenty runs or so, group your notes into modes under Notes."));
+  return [el("h3", null, _("Say what went wrong, in your own words.")), el(".advice", null, keys, words)];
 }
 
 /** @param {Queue} queue */
@@ -44,7 +45,7 @@ function labels(queue) {
     queue.draw();
   };
   const former = label && props.former[label];
-  const heading = queue.adding ? "Choose a secondary label." : former ? `It has “${former}”, which is no longer offered.` : props.rule;
+  const heading = queue.adding ? _("Choose a secondary label.") : former ? _("It has “{former}”, which is no longer offered.", { former }) : props.rule;
   const modes = props.modes[outcome] ?? [];
   return [
     nodes.once("rule", heading, () => el("h3", null, heading)),
@@ -68,18 +69,18 @@ function details(queue) {
         queue.blame(chosen);
         queue.pane?.focus();
       }),
-      button("", nudge(1), { key: "ArrowDown", kind: "pip", "aria-label": "Blame the next turn" }),
-      button("", nudge(-1), { key: "ArrowUp", kind: "pip", "aria-label": "Blame the turn before" }),
+      button("", nudge(1), { key: "ArrowDown", kind: "pip", "aria-label": _("Blame the next turn") }),
+      button("", nudge(-1), { key: "ArrowUp", kind: "pip", "aria-label": _("Blame the turn before") }),
     ),
   );
   const also = nodes.once("also", [queue.adding, secondary.length], () =>
-    button(secondary.length ? `Also (${secondary.length})` : "Also", queue.handler(() => (queue.adding = !queue.adding)), {
+    button(secondary.length ? _("Also ({n})", { n: secondary.length }) : _("Also"), queue.handler(() => (queue.adding = !queue.adding)), {
       key: "e",
-      title: "Add or remove a secondary label",
+      title: _("Add or remove a secondary label"),
       "aria-pressed": queue.adding,
     }),
   );
-  const add = nodes.once("add mode", [], () => button("New mode", () => addMode(queue), { key: "m", title: "Add a mode, and give it to this run" }));
+  const add = nodes.once("add mode", [], () => button(_("New mode"), () => addMode(queue), { key: "m", title: _("Add a mode, and give it to this run") }));
   return nodes.box("details", ".details", fault, !state.open && also, queue.props.may_add && add, runNote(queue));
 }
 
@@ -99,13 +100,13 @@ function moves(queue, canLabel) {
     el(
       ".moves",
       null,
-      button("Back", back, { key: "ArrowLeft", disabled: !canGoBack }),
-      button("Next", next, { key: "ArrowRight", disabled: !canGoOn, hidden: state.open && canLabel }),
-      state.open && canLabel && button("Next", done, { key: "Enter", kind: "primary" }),
-      button("Skip", queue.handler(() => state.choose(null)), { key: "s", disabled: !canLabel }),
-      button("Undo", undo, { key: "u", disabled: !canUndo }),
-      button("Back", back, { key: "b", disabled: !canGoBack, hidden: true }),
-      button("Undo", undo, { key: "z", disabled: !canUndo, hidden: true }),
+      button(_("Back"), back, { key: "ArrowLeft", disabled: !canGoBack }),
+      button(pgettext("run", "Next"), next, { key: "ArrowRight", disabled: !canGoOn, hidden: state.open && canLabel }),
+      state.open && canLabel && button(pgettext("run", "Next"), done, { key: "Enter", kind: "primary" }),
+      button(_("Skip"), queue.handler(() => state.choose(null)), { key: "s", disabled: !canLabel }),
+      button(_("Undo"), undo, { key: "u", disabled: !canUndo }),
+      button(_("Back"), back, { key: "b", disabled: !canGoBack, hidden: true }),
+      button(_("Undo"), undo, { key: "z", disabled: !canUndo, hidden: true }),
     ),
   );
 }

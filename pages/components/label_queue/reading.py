@@ -9,7 +9,7 @@ from pydantic import Field
 from pages.components.label_queue.saving import as_annotator
 from pages.components.trace.records import LabelView, RunView
 from pages.components.trace.view import label_view, run_view
-from react_core.common.language import current_language
+from react_core.common.language import current_language, reworded
 from react_core.common.names import same_person
 from react_core.records.filters import RunFilter, RunRow
 from react_core.records.labels import Suggestion
@@ -61,6 +61,13 @@ def _folded_trace(lab: Lab, run_id: str, *version: object) -> RunView | None:
     return _trace(lab, run_id)
 
 
+def _shown(suggestion: Suggestion | None) -> Suggestion | None:
+    """A judge's evidence is in its own words."""
+    if suggestion is None or suggestion.source != "rules":
+        return suggestion
+    return suggestion.but(evidence=reworded(suggestion.evidence))
+
+
 def respond(lab: Lab, request: ReadQueue) -> QueueReading:
     lab, study = as_annotator(lab, request.annotator), study_named(lab, request.study)
 
@@ -77,11 +84,11 @@ def respond(lab: Lab, request: ReadQueue) -> QueueReading:
     mine = my_labels(lab, list(rows), study.name)
     shown = reveal_suggestions(lab, study, list(rows)) if study.show_suggestions else {}
     cards = [
-        QueueCard(run=trace, mine=label_view(mine.get(row.id)), suggestion=shown.get(row.id))
+        QueueCard(run=trace, mine=label_view(mine.get(row.id)), suggestion=_shown(shown.get(row.id)))
         for row in rows.values()
         if (trace := trace_of(row))
     ]
     asked = reveal_suggestions(lab, study, list(members([request.suggest]))) if request.suggest else {}
     everyone = progress(lab, study) if request.others else {}
     others = [(name, done.labelled) for name, done in everyone.items() if not same_person(name, lab.user)]
-    return QueueReading(cards=cards, suggestion=next(iter(asked.values()), None), others=others)
+    return QueueReading(cards=cards, suggestion=_shown(next(iter(asked.values()), None)), others=others)

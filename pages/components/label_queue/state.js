@@ -1,6 +1,6 @@
 // One person's way through one study: where they are, what they gave, and the traces held for the next keys.
 
-import { NO_LABEL } from "../shared/labels.js";
+import { NO_LABEL, NO_REMARKS } from "../shared/labels.js";
 import { allTurns } from "../trace/map.js";
 
 /** @import { LabelAction, LabelQueueProps, LabelView, QueueCard, QueueReading, ReadQueue, Suggestion } from "../generated" */
@@ -255,7 +255,7 @@ export class QueueState {
     if (!card) return;
     if (!hasNotes(current)) {
       this.undoable.push({ id, before: { note: "", skipped: current.skipped } });
-      this.draft({ note: "No remarks." });
+      this.draft({ note: NO_REMARKS });
     }
     if (this.drafts.has(id) || current.skipped) this.#send(id, { skipped: false });
     this.last = { id, given: { step: current.step }, question: card.run.question, noted: true };

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from pages.components.mount import TRACE_STYLES, mount
 from pages.components.trace.records import ModeView
 from pages.components.trace.view import modes_view
+from react_core.common.language import _
 from react_core.records.filters import ENDED
 from react_core.records.label_set import RULE
 from react_core.records.studies import Study
@@ -46,7 +47,7 @@ def show_label_queue(
     props = LabelQueueProps(
         study=study.name,
         annotator=lab.user,
-        rule=RULE,
+        rule=_(RULE),
         modes=offered_modes(study),
         revision=study.revision,
         may_add=lab.role == "owner",
@@ -54,7 +55,7 @@ def show_label_queue(
         in_lesson=in_lesson,
         run_ids=list(run_ids),
         marks={} if again else my_marks(lab, study),
-        former={name: mode.title for name, mode in study.counted.items() if mode not in study.modes},
+        former={name: mode.shown_title for name, mode in study.counted.items() if mode not in study.modes},
         now=round(time.time() * 1000),
     )
     key, styles = "review-queue" if again else "label-queue", (*TRACE_STYLES, "label_queue/style.css")

@@ -1,6 +1,7 @@
 // A local model's download, wherever the user is: its progress, its end, or why it failed.
 
 import { NodeCache, button, el, mounted } from "../shared/dom.js";
+import { _ } from "../shared/language.js";
 import { stored } from "../shared/storage.js";
 import { follow } from "../shared/stream.js";
 
@@ -59,11 +60,11 @@ class Downloads {
    */
   progress(name, { share, note, stop_asked: stopping }) {
     const percent = share === null ? "" : `${Math.floor(100 * share)}%`;
-    const text = stopping ? "Stopping…" : note || "Starting…";
+    const text = stopping ? _("Stopping…") : note || _("Starting…");
     const state = this.nodes.once(`${name}/state`, [text, percent], () =>
       el(".grow", { title: text }, el(".line", null, el("b", null, percent), text), el("progress", { value: share, "aria-label": name })),
     );
-    const cancel = () => button("Cancel", this.press(name, true), { kind: "link", "aria-label": "Cancel the download" });
+    const cancel = () => button(_("Cancel"), this.press(name, true), { kind: "link", "aria-label": _("Cancel the download") });
     return this.nodes.box(name, ".download", state, this.nodes.once(`${name}/cancel`, [], cancel));
   }
 
@@ -82,9 +83,9 @@ class Downloads {
       return el(
         ".download",
         { role: job.error ? "alert" : "status" },
-        el(".grow", null, job.error || `${name} is ready. Runs that waited for it go on.`),
-        job.error && button("Resume", this.press(name, false), { kind: "link" }),
-        button("Close", dismiss, { kind: "link" }),
+        el(".grow", null, job.error || _("{name} is ready. Runs that waited for it go on.", { name })),
+        job.error && button(_("Resume"), this.press(name, false), { kind: "link" }),
+        button(_("Close"), dismiss, { kind: "link" }),
       );
     });
   }

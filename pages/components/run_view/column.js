@@ -1,9 +1,11 @@
 // One run in the run view: what the reader has done to it, and its turns.
 
 import { button, el } from "../shared/dom.js";
+import { _, pgettext } from "../shared/language.js";
 import { randomId } from "../shared/outbox.js";
 import { allTurns, turnMap } from "../trace/map.js";
 import { contextNote, fieldRow, fieldText, foldsOf, handoverNote, marked, storedTurn, textOf, turnCard } from "../trace/turns.js";
+import { fieldName } from "../trace/words.js";
 import { jobIn } from "./connection.js";
 import { Drafts, fieldEditor, playForm, playKey, replyForm } from "./editors.js";
 import { hintNotice, troubleNotice } from "./notices.js";
@@ -227,8 +229,8 @@ export class Column {
   row(turn, field) {
     if (field.key === this.openField?.key) return fieldEditor(this, turn.number, field, { always: true });
     if (field.key === this.editing && !field.unsent) return fieldEditor(this, turn.number, field, { always: false });
-    const name = `Edit ${field.name.toLowerCase()} ${turn.name}`;
-    const edit = button("Edit", () => this.edit(field), { kind: "link", "aria-label": name });
+    const name = pgettext("field", "Edit {field} {turn}", { field: fieldName(field.name).toLowerCase(), turn: turn.name });
+    const edit = button(_("Edit"), () => this.edit(field), { kind: "link", "aria-label": name });
     return fieldRow(field, fieldText(field, this), field.editable && edit, field === turn.fields[0] && this.isBare(turn) && this.retakeButton(turn));
   }
 
@@ -240,8 +242,9 @@ export class Column {
 
   /** @param {TurnView} turn */
   retakeButton({ number, role, nests }) {
-    const title = `Fork here, and take this turn afresh ${this.withWhom}`;
-    return role === "agent" && !nests.length && button("Retake", () => this.retake(number), { kind: "link", title });
+    const { person, model } = this.data;
+    const title = person ? _("Fork here, and take this turn afresh yourself") : _("Fork here, and take this turn afresh with {model}", { model });
+    return role === "agent" && !nests.length && button(_("Retake"), () => this.retake(number), { kind: "link", title });
   }
 
   /**
@@ -257,16 +260,17 @@ export class Column {
     };
     const inspect = () => this.view.inspect({ run: this.run.id, turn, number: 0 });
     return [
-      offers.length > 0 && el("span.quiet", null, "Try a recorded edit:"),
+      offers.length > 0 && el("span.quiet", null, _("Try a recorded edit:")),
       offers.map(offered),
       el("span.gap"),
-      calls > 0 && button("What the model saw", inspect, { kind: "link" }),
+      calls > 0 && button(_("What the model saw"), inspect, { kind: "link" }),
       this.retakeButton(shown),
     ];
   }
 
-  get withWhom() {
-    return this.data.person ? "yourself" : `with ${this.data.model}`;
+  get continueCaption() {
+    const { person, model } = this.data;
+    return person ? _("Continue from here yourself") : _("Continue from here with {model}", { model });
   }
 
   /** @param {TurnView} turn */
@@ -292,15 +296,15 @@ export class Column {
     const card = this.once("writing", [pending, turns.length, name, this.busy], () => {
       const rows = (pending?.fields ?? []).map((field) => fieldRow(field, el(".text", null, marked(field.pieces))));
       const body = [el(".text", null, el("span.stream"), el("i.caret")), el(".footnote", { role: "status" })];
-      const live = this.busy && fieldRow({ kind: "live", name: "Working" }, body);
+      const live = this.busy && fieldRow({ kind: "live", name: pgettext("model", "Working") }, body);
       return turnCard({ number: turns.length + 1, name }, [rows, live]);
     });
     if (!this.busy || !this.job) return card;
     const { text, note, stop_asked: stopping } = this.job;
     const acting = pending?.fields.some((field) => field.kind === "action");
-    const waiting = text ? "" : acting ? "Carrying out the action…" : "Waiting for the model…";
+    const waiting = text ? "" : acting ? _("Carrying out the action…") : _("Waiting for the model…");
     card.querySelector(".stream")?.replaceChildren(text.trimStart());
-    card.querySelector("[role=status]")?.replaceChildren(stopping ? "Stopping…" : note || waiting);
+    card.querySelector("[role=status]")?.replaceChildren(stopping ? _("Stopping…") : note || waiting);
     return card;
   }
 

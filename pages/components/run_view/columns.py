@@ -16,7 +16,7 @@ from pages.components.run_view.records import (
 )
 from pages.components.run_view.related_runs import parting_of, turns_in_common
 from pages.components.trace.view import label_view, modes_view, run_view, turn_name
-from react_core.common.language import reworded
+from react_core.common.language import _, reworded
 from react_core.envs.logged import log_of
 from react_core.envs.registry import own_wikis
 from react_core.envs.scene import choices_in
@@ -75,7 +75,9 @@ def _move_view(run: Run) -> MoveView | None:
     if run.done or (phase := current_phase(run)) == "cot-sc":
         return None
     if log_of(run):
-        return MoveView(thinks=True, actions=["Your message", *(f"{tool.name}[…]" for tool in run.tools)], choices=[])
+        return MoveView(
+            thinks=True, actions=[_("Your message"), *(f"{tool.name}[…]" for tool in run.tools)], choices=[]
+        )
     prompt = run.prompts.get(phase) or built_in_prompt(run.question.task, phase)
     thinks = has_thought(phase, prompt, len(turns_in(phase, run.steps)) + 1)
     # An action of several words is a command that is typed as it stands.
@@ -86,7 +88,9 @@ def _move_view(run: Run) -> MoveView | None:
 def _wiki_caption(run: Run) -> str:
     if not run.setup.wiki or all(phase in CLOSED_BOOK for phase in run.prompts):
         return ""
-    return f"{run.setup.wiki if run.setup.wiki == 'offline' or run.setup.wiki in own_wikis() else 'live'} wiki"
+    if run.setup.wiki == "offline":
+        return _("offline wiki")
+    return _("{name} wiki", name=run.setup.wiki) if run.setup.wiki in own_wikis() else _("live wiki")
 
 
 def _logged_reply(run: Run) -> str:
@@ -104,6 +108,7 @@ def _outage(lab: Lab, run: Run) -> str | None:
     """A run keeps the service's own words, and not their kind."""
     if not run.outage:
         return None
+    # not translated: the kind
     return reworded(run.outage) if lab.role == "owner" else error_for_participant("Outage", run.outage)
 
 
@@ -134,12 +139,12 @@ def _column_view(
         wiki=_wiki_caption(run),
         download=download,
         family=_family(lab, run) if run.id else [],
-        recorded_edits=[RecordedEdit(turn=turn, title=title, text=text) for turn, title, text in edits],
+        recorded_edits=[RecordedEdit(turn=turn, title=_(title), text=text) for turn, title, text in edits],
         label_slots=[_slot_view(run, slot) for slot in slots],
-        label_title=(slots[0].study or default_set()).mode(mine.label).title
+        label_title=(slots[0].study or default_set()).mode(mine.label).shown_title
         if mine and mine.label and len(runs) > 1
         else "",
-        summary=STYLES[run.setup.style].summary if run.setup.style in STYLES else "",
+        summary=_(STYLES[run.setup.style].summary) if run.setup.style in STYLES else "",
         own_question=run.question.key != runs[0].question.key,
         shared=turns_in_common(run, runs),
         parting=parting_of(run, runs),

@@ -2,6 +2,7 @@
 
 import { Refusal, UNREACHABLE, post } from "../shared/api.js";
 import { redraw } from "../shared/history.js";
+import { _ } from "../shared/language.js";
 import { Outbox } from "../shared/outbox.js";
 import { follow } from "../shared/stream.js";
 import { recordMoves, runInAddress } from "./history.js";
@@ -59,8 +60,8 @@ export class Connection {
       name: "run-view",
       place: "sessionStorage",
       send: (/** @type {Action[]} */ actions) => this.#request(actions),
-      onChange: (_, done) => {
-        const waiting = this.outbox.failures > 2 ? `${UNREACHABLE} What you did is kept, and will be sent.` : "";
+      onChange: (_answer, done) => {
+        const waiting = this.outbox.failures > 2 ? _("{problem} What you did is kept, and will be sent.", { problem: UNREACHABLE }) : "";
         this.problem = this.outbox.refused.at(-1)?.reason ?? waiting;
         this.outbox.clearRefused({ resend: false });
         this.#changed(done);

@@ -1,19 +1,21 @@
 // Where a person types into a run: an edit of one field, or a whole turn.
 
 import { button, el } from "../shared/dom.js";
+import { _ } from "../shared/language.js";
 import { remembered, stored } from "../shared/storage.js";
 import { fieldRow, fieldText, foldsOf, gloss, textOf, turnCard } from "../trace/turns.js";
+import { fieldName } from "../trace/words.js";
 
 /** @import { FieldView, RunView } from "../generated" */
 /** @import { Column } from "./column.js" */
 
 /** @type {Record<string, string>} */
 const EDIT_HINTS = {
-  thought: "The model goes on from your thought.",
-  action: "The action is really carried out.",
-  observation: "The model will read your text.",
-  message: "The model will read your text.",
-  system: "The model will read your prompt.",
+  thought: _("The model goes on from your thought."),
+  action: _("The action is really carried out."),
+  observation: _("The model will read your text."),
+  message: _("The model will read your text."),
+  system: _("The model will read your prompt."),
 };
 
 /**
@@ -21,8 +23,8 @@ const EDIT_HINTS = {
  * @param {FieldView} field
  */
 function editHint(column, { kind, name }) {
-  if (name === "Answer") return "Your answer is scored.";
-  return kind === "action" && column.data.from_log ? "Its result comes from your function, the log or you." : EDIT_HINTS[kind];
+  if (name === "Answer") return _("Your answer is scored.");
+  return kind === "action" && column.data.from_log ? _("Its result comes from your function, the log or you.") : EDIT_HINTS[kind];
 }
 
 /** @type {(run: string, turns: number, what: "play" | "reply") => string} */
@@ -115,11 +117,11 @@ function draftBox(drafts, key, properties, onSubmit) {
 function startPicker(column) {
   const { turns, done } = column.run;
   const own = turns.filter(({ role, nests }) => role === "agent" && !nests.length);
-  const later = [...own, ...(done ? [] : [{ number: turns.length + 1, gist: "the next" }])].slice(1);
+  const later = [...own, ...(done ? [] : [{ number: turns.length + 1, gist: _("the next") }])].slice(1);
   const option = (/** @type {number} */ value, /** @type {string} */ text) =>
     el("option", { value: `${value}`, selected: value === column.systemFrom }, text);
-  const options = [option(0, "From the start"), later.map(({ number, gist }) => option(number, `From turn ${number}: ${gist}`))];
-  const picker = el("select", { "aria-label": "Where the fork begins" }, options);
+  const options = [option(0, _("From the start")), later.map(({ number, gist }) => option(number, _("From turn {n}: {gist}", { n: number, gist })))];
+  const picker = el("select", { "aria-label": _("Where the fork begins") }, options);
   picker.addEventListener("change", () => (column.systemFrom = Number(picker.value)));
   return later.length > 0 && picker;
 }
@@ -138,16 +140,16 @@ export function fieldEditor(column, turn, field, { always }) {
   const buttons = el(
     ".edit-bar",
     { hidden: untouched() },
-    button(["Fork with this edit", keyCap("↵")], save, { kind: "strong" }),
+    button([_("Fork with this edit"), keyCap("↵")], save, { kind: "strong" }),
     field.kind === "system" && startPicker(column),
-    button(["Cancel", keyCap("Esc")], cancel),
-    el("span.quiet", null, `${editHint(column, field)} The original stays.`),
+    button([_("Cancel"), keyCap("Esc")], cancel),
+    el("span.quiet", null, _("{hint} The original stays.", { hint: editHint(column, field) })),
   );
-  const box = draftBox(column.drafts, field.key, { value: textOf(field), "aria-label": `${field.name} ${column.run.turns[turn - 1]?.name ?? ""}`.trim() }, save);
+  const box = draftBox(column.drafts, field.key, { value: textOf(field), "aria-label": `${fieldName(field.name)} ${column.run.turns[turn - 1]?.name ?? ""}`.trim() }, save);
   box.addEventListener("input", () => (buttons.hidden = untouched()));
   box.addEventListener("keydown", (event) => event.key === "Escape" && cancel());
   if (!always) queueMicrotask(() => box.focus());
-  return fieldRow(field, [box, gloss(field.gloss), buttons], always && el("span.quiet", null, "editable"));
+  return fieldRow(field, [box, gloss(field.gloss), buttons], always && el("span.quiet", null, _("editable")));
 }
 
 /** @param {string} cap */
@@ -165,7 +167,7 @@ function choiceList(choices, choose) {
   const list = el(
     "details.choices",
     { open: choicesOpen },
-    el("summary", null, `Admissible actions (${choices.length})`),
+    el("summary", null, _("Admissible actions ({n})", { n: choices.length })),
     el("", null, choices.map((choice) => button(choice, () => choose(choice)))),
   );
   list.addEventListener("toggle", () => remembered.set("choicesOpen", (choicesOpen = list.open)));
@@ -183,7 +185,7 @@ export function replyForm(column) {
     const key = typedKey(run.id, seen, "reply");
     const observed = run.pending?.fields.filter((field) => field.kind === "observation").length ?? 0;
     const submit = () => column.send({ type: "supply", seen, observed, text: box.value });
-    const box = draftBox(drafts, key, { placeholder: "The model will read this.", "aria-label": "Your reply" }, submit);
+    const box = draftBox(drafts, key, { placeholder: _("The model will read this."), "aria-label": _("Your reply") }, submit);
     if (alone) queueMicrotask(() => box.focus({ preventScroll: true }));
     const again = () => column.send({ type: "advance", until: seen + 1 });
     const useLogged = () => {
@@ -194,18 +196,18 @@ export function replyForm(column) {
     const buttons = el(
       ".edit-bar",
       null,
-      button(["Reply", keyCap("↵")], submit, { kind: alone ? "primary" : "strong" }),
-      run.retriable && button("Try the tool again", again),
-      logged && button("Use the log’s reply", useLogged, { title: logged }),
-      logged !== null && button("End the conversation", () => column.send({ type: "end", seen })),
+      button([_("Reply"), keyCap("↵")], submit, { kind: alone ? "primary" : "strong" }),
+      run.retriable && button(_("Try the tool again"), again),
+      logged && button(_("Use the log’s reply"), useLogged, { title: logged }),
+      logged !== null && button(_("End the conversation"), () => column.send({ type: "end", seen })),
     );
     if (logged !== null) {
-      const waiting = el(".text.asking", { role: "status" }, el("b", null, "Waiting for you. "), "Answer the agent as its user.");
-      return turnCard({ number: seen + 1, name: run.next_name, role: "user" }, fieldRow({ kind: "message", name: "User" }, [waiting, box, buttons]));
+      const waiting = el(".text.asking", { role: "status" }, el("b", null, _("Waiting for you. ")), _("Answer the agent as its user."));
+      return turnCard({ number: seen + 1, name: run.next_name, role: "user" }, fieldRow({ kind: "message", name: _("User") }, [waiting, box, buttons]));
     }
-    const asking = el(".text.asking", { dir: "auto", role: "status" }, el("b", null, "Waiting for you. "), run.asking);
+    const asking = el(".text.asking", { dir: "auto", role: "status" }, el("b", null, _("Waiting for you. ")), run.asking);
     const rows = (run.pending?.fields ?? []).map((field) => fieldRow(field, fieldText(field, column)));
-    const reply = fieldRow({ kind: "observation", name: "Observation" }, [asking, box, buttons]);
+    const reply = fieldRow({ kind: "observation", name: _("Observation") }, [asking, box, buttons]);
     return turnCard({ ...run.pending, number: seen + 1, name: run.next_name }, [rows, reply]);
   });
 }
@@ -216,7 +218,7 @@ export function playForm(column) {
   const { move } = column.data;
   const seen = run.turns.length;
   return column.once("play", [run.id, run.question, seen, move], () => {
-    if (!move) return el(".empty", null, "A vote needs a model to sample from. Choose a model, or another style.");
+    if (!move) return el(".empty", null, _("A vote needs a model to sample from. Choose a model, or another style."));
     const key = playKey(run);
     const submit = () => column.play(move.thinks ? thought.value : "", action.value);
     const begun = run.pending?.fields[0];
@@ -225,28 +227,28 @@ export function playForm(column) {
       `${key}/thought`,
       {
         value: begun ? textOf(begun) : "",
-        placeholder: run.sparse ? "Think only when it helps." : "What do you know, and what do you need?",
-        "aria-label": "Your thought",
+        placeholder: run.sparse ? _("Think only when it helps.") : _("What do you know, and what do you need?"),
+        "aria-label": _("Your thought"),
       },
       () => action.focus(),
     );
-    const name = move.actions.length ? "Action" : "Answer";
+    const name = move.actions.length ? _("Action") : _("Answer");
     const placeholder = move.actions.join(" · ");
     const action = draftBox(
       drafts,
       `${key}/action`,
-      { placeholder, "aria-label": `Your ${name.toLowerCase()}` },
+      { placeholder, "aria-label": move.actions.length ? _("Your action") : _("Your answer") },
       submit,
     );
     if (seen > 0) queueMicrotask(() => (move.thinks && !run.sparse ? thought : action).focus({ preventScroll: true }));
-    const take = el(".edit-bar", null, button(["Take the turn", keyCap("↵")], submit, { kind: "primary" }));
+    const take = el(".edit-bar", null, button([_("Take the turn"), keyCap("↵")], submit, { kind: "primary" }));
     /** @param {string} choice */
     const choose = (choice) => {
       action.value = choice;
       submit();
     };
     const rows = [
-      move.thinks && fieldRow({ kind: "thought", name: "Thought" }, thought),
+      move.thinks && fieldRow({ kind: "thought", name: _("Thought") }, thought),
       fieldRow({ kind: "action", name }, [action, take, choiceList(move.choices, choose)]),
     ];
     return turnCard({ number: seen + 1, name: run.next_name }, rows);

@@ -2,6 +2,7 @@
 
 import { href } from "../shared/address.js";
 import { button, el, present } from "../shared/dom.js";
+import { _, pgettext } from "../shared/language.js";
 import { answerFacts, fact, goldFact, questionHeading, tag } from "../trace/turns.js";
 
 /** @import { Column } from "./column.js" */
@@ -30,10 +31,10 @@ function controls(view) {
       ".controls",
       null,
       ended
-        ? button("Replay", () => showAll(0), { kind: "primary", key: "p" })
-        : button("Next turn", advance(false), { kind: playing ? "" : "primary", key: "ArrowRight", disabled: !canGoOn }),
-      busy ? button("Stop", stop, { key: "s" }) : button("Run to the end", advance(true), { key: "e", disabled: !canGoOn }),
-      button("Back", () => showAll(furthest() - 1), { key: "ArrowLeft", disabled: !canGoBack }),
+        ? button(_("Replay"), () => showAll(0), { kind: "primary", key: "p" })
+        : button(_("Next turn"), advance(false), { kind: playing ? "" : "primary", key: "ArrowRight", disabled: !canGoOn }),
+      busy ? button(_("Stop"), stop, { key: "s" }) : button(_("Run to the end"), advance(true), { key: "e", disabled: !canGoOn }),
+      button(_("Back"), () => showAll(furthest() - 1), { key: "ArrowLeft", disabled: !canGoBack }),
     ),
   );
 }
@@ -47,13 +48,13 @@ export function runFacts(column) {
   const ownGold = !view.goldHidden && golds[0] !== golds[1];
   const about = present([alone && run.style, run.model, wiki]).join(" · ");
   const usage = () => run.usage && el("span.usage", null, about && " · ", run.usage);
-  const besideParent = () => el("a.related", { href: href("compare", { runs: `${run.parent_id},${run.id}` }) }, "Beside its parent");
+  const besideParent = () => el("a.related", { href: href("compare", { runs: `${run.parent_id},${run.id}` }) }, _("Beside its parent"));
   return column.once("facts", [run.id, run.outcome, run.style, about, run.usage, shown === null, label, ownQuestion, ownGold], () =>
     el(
       ".facts",
       null,
-      !alone && el("h2", null, run.style, run.parent_id && " fork"),
-      ownQuestion && el(".wide", null, fact(`Another ${run.noun.toLowerCase()}`, run.question)),
+      !alone && el("h2", null, run.style, run.parent_id && pgettext("after a style", " fork")),
+      ownQuestion && el(".wide", null, fact(pgettext("question", "Another {noun}", { noun: run.noun.toLowerCase() }), run.question)),
       ownGold && goldFact(run),
       shown === null && run.done && answerFacts(run),
       label && tag(label),
@@ -69,9 +70,9 @@ export function header(view) {
   const { noun, question, gold, aliases } = columns[0].run;
   const { problem } = view.connection;
   const goldAndSwitch = () => {
-    const verb = goldHidden ? "Show" : "Hide";
-    const hide = button(verb, () => view.hideGold(!goldHidden), { kind: "link", "aria-label": `${verb} the gold answer` });
-    return el(".facts", null, goldHidden ? fact("Gold", "•••••") : goldFact({ gold, aliases }), hide);
+    const [verb, name] = goldHidden ? [_("Show"), _("Show the gold answer")] : [_("Hide"), _("Hide the gold answer")];
+    const hide = button(verb, () => view.hideGold(!goldHidden), { kind: "link", "aria-label": name });
+    return el(".facts", null, goldHidden ? fact(_("Gold"), "•••••") : goldFact({ gold, aliases }), hide);
   };
   return nodes.box(
     "header",

@@ -2,6 +2,7 @@
 
 import { href } from "../shared/address.js";
 import { button, el } from "../shared/dom.js";
+import { _, pgettext, withParts } from "../shared/language.js";
 import { jobIn } from "./connection.js";
 
 /** @import { Column } from "./column.js" */
@@ -11,14 +12,14 @@ import { jobIn } from "./connection.js";
  * @param {import("../generated").JobProgress} job
  */
 function downloadProgress(column, job) {
-  const cancel = column.once("cancel", [], () => button("Cancel", () => column.send({ type: "download", stop: true })));
+  const cancel = column.once("cancel", [], () => button(_("Cancel"), () => column.send({ type: "download", stop: true })));
   const progress = column.once("progress", job, () =>
     el(
       ".grow",
       null,
-      job.stop_asked ? "Stopping…" : job.note || "Starting…",
+      job.stop_asked ? _("Stopping…") : job.note || _("Starting…"),
       el("progress", { value: job.share }),
-      el("span.quiet", null, "This run then goes on by itself. Meanwhile you can use the other pages, or close the tab."),
+      el("span.quiet", null, _("This run then goes on by itself. Meanwhile you can use the other pages, or close the tab.")),
     ),
   );
   return column.box("downloading", ".notice", progress, cancel);
@@ -29,28 +30,26 @@ function downloadNotice(column) {
   const { download } = column.data;
   if (!download) {
     return column.once("ready", column.data.model, () =>
-      el(".notice", null, el("span", null, `${column.data.model} is ready. Press `, el("b", null, "Next turn"), ".")),
+      el(".notice", null, el("span", null, withParts(_("{model} is ready. Press {button}."), { model: column.data.model, button: el("b", null, _("Next turn")) }))),
     );
   }
   const { name, size, topic } = download;
   if (!topic) {
-    const waiting = `No recording goes this way. This run goes on by itself once the host has downloaded ${name}.`;
-    return column.once("host", name, () => el(".notice", null, el(".grow", null, waiting), button("Try again", () => column.goOn())));
+    const waiting = _("No recording goes this way. This run goes on by itself once the host has downloaded {name}.", { name });
+    return column.once("host", name, () => el(".notice", null, el(".grow", null, waiting), button(_("Try again"), () => column.goOn())));
   }
   const job = jobIn(column.data.states[topic]);
   if (job?.state === "active") return downloadProgress(column, job);
-  const offer =
-    `To go on, download ${name} once (${size}, from Hugging Face): a small model that runs on this computer. ` +
-    "This run then goes on by itself. ";
+  const offer = _("To go on, download {name} once ({size}, from Hugging Face): a small model that runs on this computer. This run then goes on by itself. ", { name, size });
   const otherwise = column.view.hasPickers
-    ? "Or choose another model above, or “You are the model”."
-    : el("a", { href: href("step", { run: column.run.id }) }, "Or open it in Step, to choose another model or be the model.");
+    ? _("Or choose another model above, or “You are the model”.")
+    : el("a", { href: href("step", { run: column.run.id }) }, _("Or open it in Step, to choose another model or be the model."));
   return column.once("download", [download, job, column.run.id], () =>
     el(
       ".notice",
       null,
-      el(".grow", null, el("b", null, "No recording goes this way. "), offer, otherwise),
-      button(`Download ${size}`, () => column.send({ type: "download", stop: false }), { kind: "strong" }),
+      el(".grow", null, el("b", null, _("No recording goes this way. ")), offer, otherwise),
+      button(pgettext("button", "Download {size}", { size }), () => column.send({ type: "download", stop: false }), { kind: "strong" }),
       job?.error && el(".problem.wide", { role: "alert" }, job.error),
     ),
   );
@@ -71,35 +70,33 @@ export function troubleNotice(column) {
     el(
       ".notice.bad",
       { role: "alert" },
-      el(".grow", null, el("b", null, "Paused, and not scored. "), message),
-      failed?.error_kind === "WikiOutage" && button("Use the offline wiki", () => column.goOn({ offline: true })),
-      button("Try again", () => column.goOn()),
+      el(".grow", null, el("b", null, _("Paused, and not scored. ")), message),
+      failed?.error_kind === "WikiOutage" && button(_("Use the offline wiki"), () => column.goOn({ offline: true })),
+      button(_("Try again"), () => column.goOn()),
     ),
   );
 }
 
 /** @param {Column} column */
 export function hintNotice(column) {
-  const { run, shown, withWhom } = column;
+  const { run, shown, continueCaption } = column;
   if (shown !== null) {
     const retake = () => column.retake(shown + 1);
-    return column.once("hint", [shown, run.turns.length, withWhom], () =>
+    return column.once("hint", [shown, run.turns.length, continueCaption], () =>
       el(
         ".empty",
         null,
-        `Replaying: ${shown} of ${run.turns.length}.`,
-        button(`Continue from here ${withWhom}`, retake),
+        _("Replaying: {shown} of {total}.", { shown, total: run.turns.length }),
+        button(continueCaption, retake),
       ),
     );
   }
   if (column.data.can_continue) {
     const goOn = () => column.retake(run.turns.length + 1);
-    return column.once("hint", [run.id, withWhom], () => el(".empty", null, button(`Continue from here ${withWhom}`, goOn)));
+    return column.once("hint", [run.id, continueCaption], () => el(".empty", null, button(continueCaption, goOn)));
   }
   if (run.turns.length || run.done) return null;
   if (column.view.columns.length > 1) return column.once("hint", column.data.summary, () => el(".empty", null, column.data.summary));
-  const rest = " and the model takes its first turn. You can edit anything it thinks, does or sees.";
-  return column.once("hint", [], () =>
-    el(".empty", null, el("span", null, "Press ", el("b", null, "Next turn"), rest)),
-  );
+  const hint = _("Press {button} and the model takes its first turn. You can edit anything it thinks, does or sees.");
+  return column.once("hint", [], () => el(".empty", null, el("span", null, withParts(hint, { button: el("b", null, _("Next turn")) }))));
 }

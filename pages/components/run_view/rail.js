@@ -1,9 +1,11 @@
 // What stands beside a run: its branches, its label, or a legend until it has either.
 
 import { button, el, present } from "../shared/dom.js";
-import { LONGEST_NOTE, NO_LABEL, PAUSE_MS, modeButtons, turnAtFault, whyLink } from "../shared/labels.js";
+import { LONGEST_NOTE, NO_LABEL, PAUSE_MS, modeButtons, shownNote, turnAtFault, whyLink } from "../shared/labels.js";
+import { _, pgettext } from "../shared/language.js";
 import { allTurns } from "../trace/map.js";
 import { VERDICTS } from "../trace/turns.js";
+import { fieldName } from "../trace/words.js";
 
 /** @import { AmendLabel, BranchView } from "../generated" */
 /** @import { Column } from "./column.js" */
@@ -12,9 +14,10 @@ const OUTCOME_SIGNS = { right: "✓", wrong: "✗", unscored: "–", open: "…"
 
 /** @param {BranchView} branch */
 function branchName({ parent, field, turn }) {
-  if (!parent) return "Original";
-  if (field && !turn) return field === "system" ? "System prompt edited" : "First message edited";
-  return field ? `${field[0].toUpperCase()}${field.slice(1)} ${turn} edited` : `From turn ${turn}`;
+  if (!parent) return pgettext("run", "Original");
+  if (field && !turn) return field === "system" ? _("System prompt edited") : _("First message edited");
+  if (!field) return _("From turn {n}", { n: turn });
+  return pgettext("field", "{field} {turn} edited", { field: fieldName(field[0].toUpperCase() + field.slice(1)), turn });
 }
 
 /** @param {Column} column */
@@ -44,7 +47,7 @@ export function branchTree(column) {
   const known = new Set(family.map((member) => member.id));
   const roots = family.filter((member) => !known.has(member.parent ?? ""));
   return column.once("branches", [family, run.id], () =>
-    el("section.branches", null, el("h3", null, "Branches"), list(roots)),
+    el("section.branches", null, el("h3", null, _("Branches")), list(roots)),
   );
 }
 
@@ -55,8 +58,8 @@ export function branchTree(column) {
 function studyChoice(column, chosen) {
   const names = column.data.label_slots.map((slot) => slot.study).toSorted((one, other) => Number(!one) - Number(!other) || one.localeCompare(other));
   const build = () => {
-    const options = names.map((name) => el("option", { value: name, selected: name === chosen }, name ? `Counts in: ${name}` : "Counts in no study"));
-    const list = el("select.study", { "aria-label": "Study that the label counts in" }, options);
+    const options = names.map((name) => el("option", { value: name, selected: name === chosen }, name ? _("Counts in: {name}", { name }) : _("Counts in no study")));
+    const list = el("select.study", { "aria-label": _("Study that the label counts in") }, options);
     list.addEventListener("change", () => {
       column.study = list.value;
       column.view.draw();
@@ -87,10 +90,10 @@ export function labelPanel(column, keys) {
   /** @param {{ id: string }} mode */
   const choose = ({ id }) => amend({ label: id === current().label ? null : id });
   const { label, step, note, turn_notes: onTurns } = current();
-  const kept = label ? "Saved" : note ? "Note saved. No label yet." : view.rule;
-  const state = column.typing || unsent().length ? "Saving…" : kept;
+  const kept = label ? _("Saved") : note ? _("Note saved. No label yet.") : view.rule;
+  const state = column.typing || unsent().length ? _("Saving…") : kept;
   const details = () => {
-    const box = el("textarea", { value: note, rows: 1, placeholder: "Note", dir: "auto", "aria-label": "Note", maxLength: LONGEST_NOTE });
+    const box = el("textarea", { value: shownNote(note), rows: 1, placeholder: _("Note"), dir: "auto", "aria-label": _("Note"), maxLength: LONGEST_NOTE });
     const sendNote = () => {
       if (!column.typing) return;
       clearTimeout(column.typing);
@@ -111,14 +114,14 @@ export function labelPanel(column, keys) {
     "label",
     "section.labelling",
     ["right", "wrong"].includes(run.outcome) && column.once("why", run.id, () => whyLink(run)),
-    column.once("label-head", state, () => el("h3", null, "Label", el("span.quiet", { role: "status" }, state))),
+    column.once("label-head", state, () => el("h3", null, _("Label"), el("span.quiet", { role: "status" }, state))),
     studyChoice(column, study),
     column.once("modes", [run.id, study, modes, label, keys], () =>
       el("", null, modeButtons(modes, { label }, choose, { keys })),
     ),
     column.once("label-details", [run.id, study], details),
     column.once("turn-notes", onTurns, () =>
-      onTurns.map(({ turn, quote, text }) => el(".turn-note", null, el("div", { dir: "auto" }, el("b", null, `Turn ${turn}: `), text, quote && el("q", null, quote)))),
+      onTurns.map(({ turn, quote, text }) => el(".turn-note", null, el("div", { dir: "auto" }, el("b", null, _("Turn {n}: ", { n: turn })), text, quote && el("q", null, quote)))),
     ),
   );
 }
@@ -129,9 +132,9 @@ export function turnLegend() {
   return el(
     "section.legend",
     null,
-    el("h3", null, "One turn of ReAct"),
-    entry("thought", "Thought", "The model reasons. Only its own context changes."),
-    entry("action", "Action", "The model asks for something to be done, then stops."),
-    entry("observation", "Observation", "The world answers. Change its answer and see what follows."),
+    el("h3", null, _("One turn of ReAct")),
+    entry("thought", _("Thought"), _("The model reasons. Only its own context changes.")),
+    entry("action", _("Action"), _("The model asks for something to be done, then stops.")),
+    entry("observation", _("Observation"), _("The world answers. Change its answer and see what follows.")),
   );
 }

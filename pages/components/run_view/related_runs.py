@@ -3,7 +3,9 @@
 from collections.abc import Sequence
 
 from pages.components.run_view.records import Parting
+from react_core.common.language import _
 from react_core.services.reports.comparing import shared_turns
+from react_core.services.workshop.room_choices import field_word
 from react_core.trace import Run
 
 
@@ -19,9 +21,11 @@ def parting_of(run: Run, runs: Sequence[Run]) -> Parting | None:
     if not (related and run.branch):
         return None
     turns, other = max(related, key=lambda each: each[0])
-    whom = "its parent" if parents else f"column {runs.index(other) + 1}"
-    why = f": {run.branch.field} edited" if run.branch.field and run.branch.turn == turns + 1 else ""
-    return Parting(turn=turns + 1, text=f"Parts from {whom} here{why}")
+    whom = _("its parent") if parents else _("column {n}", n=runs.index(other) + 1)
+    text = _("Parts from {whom} here", whom=whom)
+    if run.branch.field and run.branch.turn == turns + 1:
+        text = _("Parts from {whom} here: {field} edited", whom=whom, field=field_word(run.branch.field))
+    return Parting(turn=turns + 1, text=text)
 
 
 def _is_child(run: Run, of: Run) -> bool:

@@ -2,6 +2,7 @@
 
 import { following } from "../follow/following.js";
 import { button, el } from "../shared/dom.js";
+import { _ } from "../shared/language.js";
 import { follow } from "../shared/stream.js";
 
 /** @import { Lead, RunViewProps } from "../generated" */
@@ -92,13 +93,13 @@ export class RoomLead {
     const [lead, column, follows] = [this.#lead, this.#column, this.#follows];
     if (!lead || column?.data.root !== lead.root) return null;
     return this.view.nodes.once("room-lead", [follows], () => {
-      if (this.role === "host") return el(".room-lead.live", null, "The room follows as you step, edit or replay this run.");
-      if (follows) return el(".room-lead.live", null, "You are following the host.", button("Stop following", () => this.leave()));
+      if (this.role === "host") return el(".room-lead.live", null, _("The room follows as you step, edit or replay this run."));
+      if (follows) return el(".room-lead.live", null, _("You are following the host."), button(_("Stop following"), () => this.leave()));
       const rejoin = () => {
         if (this.#column) this.#column.editing = null;
         if (this.#lead) this.#join(this.#lead);
       };
-      return el(".room-lead", null, "You are on your own.", button("Follow the host", rejoin));
+      return el(".room-lead", null, _("You are on your own."), button(_("Follow the host"), rejoin));
     });
   }
 }

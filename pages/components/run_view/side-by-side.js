@@ -1,6 +1,7 @@
 // Several runs in the run view. They share their rows, and what forks have in common is folded away.
 
 import { button, el } from "../shared/dom.js";
+import { _ } from "../shared/language.js";
 import { runFacts } from "./header.js";
 import { branchTree } from "./rail.js";
 
@@ -60,14 +61,16 @@ export class SideBySide {
   foldBar(turns, folded) {
     const { view, ids } = this;
     const names = view.columns[0].run.turns.map((turn) => turn.name);
-    const which = turns === 1 ? `Turn ${names[0]} is` : `Turns ${names[0]} to ${names[turns - 1]} are`;
+    const which = { first: names[0], last: names[turns - 1] };
     const toggle = () => {
       this.unfoldedFor = folded ? ids : null;
       view.draw();
     };
-    const text = `${which} the same in ${view.columns.length === 2 ? "both" : "all these"} runs.`;
+    const inBoth = turns === 1 ? _("Turn {first} is the same in both runs.", which) : _("Turns {first} to {last} are the same in both runs.", which);
+    const inAll = turns === 1 ? _("Turn {first} is the same in all these runs.", which) : _("Turns {first} to {last} are the same in all these runs.", which);
+    const text = view.columns.length === 2 ? inBoth : inAll;
     return view.nodes.once("fold", [text, folded, ids], () =>
-      el(".common", null, text, button(folded ? "Show" : "Fold", toggle, { kind: "link", "aria-expanded": !folded })),
+      el(".common", null, text, button(folded ? _("Show") : _("Fold"), toggle, { kind: "link", "aria-expanded": !folded })),
     );
   }
 
@@ -99,13 +102,13 @@ export class SideBySide {
     const sections = view.columns.map((column, place) => {
       const labels = column.labels(false);
       // Open, the labels would put a whole screen between one run and the next.
-      const summary = () => column.once("label summary", [], () => el("summary", null, "Label this run"));
+      const summary = () => column.once("label summary", [], () => el("summary", null, _("Label this run")));
       const foot = column.box("foot", ".foot", branchTree(column), labels && this.stacked ? column.box("label fold", "details", summary(), labels) : labels);
       const end = column.box("end", ".end", drawn[place].at(-1), foot);
       end.style.setProperty("--rest", `${rows - drawn[place].length + 1}`);
       const head = this.stacked && [runFacts(column), column.map()];
       const section = column.box("column", "section.column", head, drawn[place].slice(0, -1), end);
-      section.setAttribute("aria-label", `Column ${place + 1}: ${column.run.style}`);
+      section.setAttribute("aria-label", _("Column {n}: {style}", { n: place + 1, style: column.run.style }));
       return section;
     });
     const grid = this.grid("grid", ".grid", sections);

@@ -14,6 +14,7 @@ from pages.components.mount import TRACE_STYLES, mount
 from pages.components.run_view.columns import column_views
 from pages.components.run_view.records import Choices, ColumnSource, ColumnView, Draft
 from pages.components.session import current_lab, reported
+from react_core.common.language import _
 from react_core.models.local.model import preload
 from react_core.records.label_set import RULE
 from react_core.services.lab import Lab
@@ -73,7 +74,7 @@ def show_runs(
             sources=sources,
             parameters=parameters,
             columns=column_views(lab, sources),
-            rule=RULE,
+            rule=_(RULE),
             role=_role(lab),
             has_pickers=has_pickers,
             gold_at_end=gold_at_end,

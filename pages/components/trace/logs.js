@@ -1,6 +1,7 @@
 // What only another agent's run has: its tools and metadata, who speaks, and sub-agents. The data is from logs.py.
 
 import { button, el } from "../shared/dom.js";
+import { _, ngettext, pgettext, withParts } from "../shared/language.js";
 import { laidOut } from "./json.js";
 
 /** @import { Nest, RunView, Speaker, ToolView, TurnView } from "../generated" */
@@ -9,8 +10,8 @@ import { laidOut } from "./json.js";
 
 const SPEAKER_COLOURS = ["#3b7ddd", "#c8599b", "#14915f", "#c27c0e", "#8467e8", "#1b9aaa"];
 
-/** @param {number} turns */
-const counted = (turns) => `${turns} turn${turns === 1 ? "" : "s"}`;
+/** @type {(folded: boolean, turns: number) => string} */
+const foldCaption = (folded, turns) => (folded ? ngettext("Show {n} turn", "Show {n} turns", turns) : ngettext("Fold {n} turn", "Fold {n} turns", turns));
 /** @type {(text: string, cut?: boolean) => HTMLElement} */
 const jsonText = (text, cut) => el(".text.json", null, laidOut(text, { cut }) ?? text);
 
@@ -22,7 +23,7 @@ const jsonText = (text, cut) => el(".text.json", null, laidOut(text, { cut }) ??
  * @param {() => Child} build
  */
 function fold(key, reader, summary, build) {
-  const node = el("details", { open: reader.unfolded.has(key) }, el("summary", null, summary));
+  const node = el("details", { open: reader.unfolded.has(key) }, el("summary", { "data-show": _("Show"), "data-fold": _("Fold") }, summary));
   const fill = () => node.open && node.children.length === 1 && node.append(el(".opened", null, build()));
   node.addEventListener("toggle", () => {
     if (node.open) reader.unfolded.add(key);
@@ -48,15 +49,15 @@ export function briefing({ id, tools, metadata }, reader) {
       schema && jsonText(schema, true),
     ]);
   return [
-    tools.length > 0 && fold(`${id}/tools`, reader, heading(`Tools (${tools.length})`, tools.map(({ name }) => name).join(", ")), () => tools.map(tool)),
-    metadata && fold(`${id}/metadata`, reader, heading("Metadata", metadata.glimpse), () => jsonText(metadata.text, metadata.cut)),
+    tools.length > 0 && fold(`${id}/tools`, reader, heading(_("Tools ({n})", { n: tools.length }), tools.map(({ name }) => name).join(", ")), () => tools.map(tool)),
+    metadata && fold(`${id}/metadata`, reader, heading(_("Metadata"), metadata.glimpse), () => jsonText(metadata.text, metadata.cut)),
   ];
 }
 
 /** @param {Speaker} speaker */
 export function speakerLine({ name, to, place }) {
   const colour = SPEAKER_COLOURS[place % SPEAKER_COLOURS.length];
-  return el(".speaker", { "--colour": colour }, name && el("bdi", null, name), to && el("span.quiet", null, "to ", el("bdi", null, to)));
+  return el(".speaker", { "--colour": colour }, name && el("bdi", null, name), to && el("span.quiet", null, withParts(pgettext("speaker", "to {name}"), { name: el("bdi", null, to) })));
 }
 
 // A sub-agent's turns are open at first, so its key among the reader's stands for folding them.
@@ -81,6 +82,7 @@ export function nested(card, { nests, number }, reader) {
 /** @type {(nest: Nest, folded: boolean, reader: Reader) => HTMLElement} */
 function nestCaption({ key, title, caller, turns }, folded, reader) {
   const toggle = () => reader.unfold({ key, unsent: 0 });
-  const switcher = button(`${folded ? "Show" : "Fold"} ${counted(turns)}`, toggle, { kind: "link", "aria-expanded": !folded });
-  return el(".nest", null, el("span", null, "Inside ", el("code", null, title), `, called in turn ${caller}`), switcher);
+  const switcher = button(foldCaption(folded, turns), toggle, { kind: "link", "aria-expanded": !folded });
+  const words = withParts(_("Inside {tool}, called in turn {n}"), { tool: el("code", null, title), n: `${caller}` });
+  return el(".nest", null, el("span", null, words), switcher);
 }

@@ -5,6 +5,7 @@ from collections import Counter
 
 from pages.components.trace.records import Nest, Speaker, ToolView
 from react_core.common.errors import one_line
+from react_core.common.language import _
 from react_core.trace import Caller, Run, Step, ToolSchema
 
 _LONGEST = 20_000
@@ -28,14 +29,14 @@ def tool_view(tool: ToolSchema) -> ToolView:
 
 def gist(step: Step) -> str:
     """A few words to find a turn by."""
-    who = step.speaker or ("" if step.role == "agent" else step.role.title())
+    who = step.speaker or {"user": _("User"), "system": _("System")}.get(step.role, "")
     what = ", ".join(call.name or call.action for call in step.tool_calls) or step.message or step.thought
     return one_line(f"{who}: {what[:200]}" if who else what, 60)
 
 
 def opening_gist(run: Run) -> str:
-    parts = {"system prompt": run.system, "tools": run.tools, "first message": run.first_message}
-    return ", ".join(name for name, present in parts.items() if present).capitalize()
+    parts = {_("system prompt"): run.system, _("tools"): run.tools, _("first message"): run.first_message}
+    return _(", ").join(name for name, present in parts.items() if present).capitalize()
 
 
 class Cast:
@@ -63,7 +64,7 @@ class Cast:
 
     def _called(self, caller: Caller) -> str:
         calls = self._run.steps[caller.turn - 1].tool_calls[caller.call :]
-        return one_line(calls[0].name if calls and calls[0].name else "a sub-agent", _NAME)
+        return one_line(calls[0].name if calls and calls[0].name else _("a sub-agent"), _NAME)
 
     def nests(self, step: Step) -> list[Nest]:
         return [self._nests[caller] for caller in reversed(self._run.callers_of(step)) if caller in self._nests]

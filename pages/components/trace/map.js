@@ -1,6 +1,7 @@
 // The way round a long run: a strip with a mark for each turn, and a list to go to one.
 
 import { el } from "../shared/dom.js";
+import { _, pgettext } from "../shared/language.js";
 
 /** @import { RunView, TurnView } from "../generated" */
 
@@ -25,7 +26,7 @@ const find = (near, attribute, key) => near.closest(".root")?.querySelector(`[${
 /** @param {HTMLElement} card */
 export const showOnMap = (card) => watcher.observe(card);
 /** @param {Pick<TurnView, "name" | "gist">} turn */
-export const turnTitle = ({ name, gist }) => `Turn ${name}${gist && ` · ${gist}`}`;
+export const turnTitle = ({ name, gist }) => _("Turn {n}", { n: name }) + (gist && ` · ${gist}`);
 /** @param {RunView} run */
 export const allTurns = ({ opening, turns }) => (opening ? [opening, ...turns] : turns);
 
@@ -43,13 +44,14 @@ function kindOf({ role, fields, signs, problems }) {
 export function turnMap(run, { shown = run.turns.length, blamed = [] } = {}) {
   if (shown < (run.opening ? LONG.log : LONG.other)) return null;
   const turns = allTurns(run).filter(({ number }) => number <= shown);
-  const map = el("nav.map", { "aria-label": "Turns" });
+  const map = el("nav.map", { "aria-label": pgettext("map", "Turns") });
   // A turn that is folded away leads to the nearest before it.
   /** @param {number} place */
   const go = (place) => {
     const drawn = turns.slice(0, place + 1).findLast(({ key }) => find(map, "data-at", key)?.clientHeight);
     const card = drawn && find(map, "data-at", drawn.key);
     card?.scrollIntoView({ block: "center" });
+    // not translated
     card?.animate({ background: ["color-mix(in srgb, var(--accent) 30%, transparent)", "transparent"] }, 1200);
   };
   const marks = turns.map((turn, place) => {
@@ -58,7 +60,7 @@ export function turnMap(run, { shown = run.turns.length, blamed = [] } = {}) {
     return el(`span.${kindOf(turn)}.${states.filter(Boolean).join(".")}`, about);
   });
   const options = turns.map((turn) => el("option", null, turnTitle(turn)));
-  const list = el("select", { "aria-label": "Go to a turn" }, el("option", { hidden: true }, "Go to turn"), options);
+  const list = el("select", { "aria-label": _("Go to a turn") }, el("option", { hidden: true }, _("Go to turn")), options);
   list.addEventListener("change", () => go(list.selectedIndex - 1));
   list.addEventListener("blur", () => (list.selectedIndex = 0));
   // The page's keys are off while a list has the keyboard.

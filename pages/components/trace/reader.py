@@ -10,6 +10,7 @@ from pages.components.mount import TRACE_STYLES, mount
 from pages.components.trace.records import RunView
 from pages.components.trace.view import run_view
 from react_core.common.errors import LabError
+from react_core.common.language import _
 from react_core.services.lab import Lab
 from react_core.trace import Record, Run
 
@@ -46,5 +47,5 @@ REQUEST, RESPONSE = UnfoldRequest, RunView
 
 def respond(lab: Lab, request: UnfoldRequest) -> RunView:
     if (run := _on_show.get(request.token)) is None:
-        raise LabError("This page is out of date. Reload it.")
+        raise LabError(_("This page is out of date. Reload it."))
     return run_view(run, request.whole)

@@ -1,9 +1,11 @@
 // Draws a run from the data of view.py.
 
 import { button, el, present } from "../shared/dom.js";
+import { _, pgettext } from "../shared/language.js";
 import { laidOut, unescaped } from "./json.js";
 import { briefing, nested, speakerLine } from "./logs.js";
 import { allTurns, showOnMap, turnMap } from "./map.js";
+import { REQUIREMENTS, SIGNS, TAGS, fieldName } from "./words.js";
 
 /** @import { FieldView, Handover, Requirement, RunView, Source, TurnView, VotesView } from "../generated" */
 /** @import { Child, Children } from "../shared/dom.js" */
@@ -16,32 +18,14 @@ const FOLDED_CHARACTERS = 420;
 const PAGE = { lines: 14, characters: 900 };
 // Indents, columns, line numbers and tags: a program printed it, for letters of one width.
 const ALIGNED = /^ {2}|\t| {3}|-{5}|^\d+:|^<\w+>/m;
-export const VERDICTS = { right: "✓ Right", wrong: "✗ Wrong", unscored: "Unscored", open: "In progress" };
-/** @type {Record<string, string>} */
-const TAG_HINTS = {
-  "hidden thinking": "The model also reasoned outside the trace, and its server could not switch that off",
-  recorded: "A real reply of this model, recorded earlier and shipped with the app",
-  cached: "The model's earlier reply to the very same request",
-  translation: "A lesson's translation. The model read or wrote only the original",
-  typed: "A person typed this",
-  ungrounded: "The model wrote this from memory, and no source backs it",
-  diagnosis: "A fork that a diagnosis made, to test a repair",
-  edited: "A person changed this text",
-  "your function": "Your own function gave this result",
-  "from the log": "The same call stands in the log, with this result",
-  error: "The tool reported an error",
-  rejected: "The environment did not accept this action",
-};
-// A rejected action has its own tag, beside the action.
-/** @type {Record<string, string>} */
-const SIGN_HINTS = {
-  repeat: "This action was taken before, and brought nothing new",
-  "failed search": "This action found nothing",
-  "no effect": "The command was well formed, but not possible just then",
-};
+export const VERDICTS = { right: _("✓ Right"), wrong: _("✗ Wrong"), unscored: _("Unscored"), open: _("In progress") };
 
-/** @param {string} name */
-export const tag = (name) => el(`span.tag.${name in TAG_HINTS ? name.replaceAll(" ", "-") : ""}`, { title: TAG_HINTS[name] }, name);
+/** @param {string} name An id, or else words to show as they are. */
+export function tag(name) {
+  const [caption, hint] = TAGS.get(name) ?? [name];
+  return el(`span.tag.${hint ? name.replaceAll(" ", "-") : ""}`, { title: hint }, caption);
+}
+
 /** @param {string | undefined} text */
 export const gloss = (text) => text && el("span.gloss", { dir: "auto" }, tag("translation"), " ", text);
 /** @param {FieldView} field */
@@ -50,15 +34,16 @@ export const textOf = (field) => field.pieces.map(([kind, text]) => (kind === "d
 /** @param {Pieces} pieces */
 export function marked(pieces) {
   const tags = { ins: "ins", del: "del", gold: "mark.gold", fact: "mark.fact" };
-  const titles = { ins: null, del: null, gold: "The gold answer", fact: "A supporting fact" };
+  const titles = { ins: null, del: null, gold: _("The gold answer"), fact: _("A supporting fact") };
   return pieces.map(([kind, text]) => (kind ? el(tags[kind], { title: titles[kind] }, text) : text));
 }
 
 /** @param {RunView} run */
 function verdict(run) {
-  const score = run.gold === null && run.reward !== null ? ` · score ${run.reward.toFixed(2)}` : "";
+  const score = run.gold === null && run.reward !== null ? ` · ${pgettext("reward", "score {n}", { n: run.reward.toFixed(2) })}` : "";
   const partly = run.outcome === "wrong" && !run.dissent && run.f1 ? ` · F1 ${run.f1.toFixed(2)}` : "";
-  return el(`span.verdict.${run.outcome}`, null, run.refused ? "Refused" : VERDICTS[run.outcome], run.ending && `: ${run.ending}`, score, partly);
+  const ending = run.ending && pgettext("after a label", ": {text}", { text: run.ending });
+  return el(`span.verdict.${run.outcome}`, null, run.refused ? _("Refused") : VERDICTS[run.outcome], ending, score, partly);
 }
 
 /** @type {(name: string, ...value: Children) => HTMLElement} */
@@ -67,25 +52,29 @@ export const fact = (name, ...value) => el("span.pair", null, el("span.name", nu
 /** @param {RunView} run */
 function requirementList({ requirements }) {
   /** @param {Requirement} requirement */
-  const item = ({ kind, text, met }) =>
-    el(`span.requirement.${met ? "met" : "missed"}`, { role: "listitem" }, met ? `✓ ${kind}: ` : `✗ missed ${kind}: `, el("b", null, text));
-  return requirements.length > 0 && el("span.requirements", { role: "list", "aria-label": "Requirements" }, requirements.map(item));
+  const item = ({ kind, text, met }) => {
+    const named = { kind: REQUIREMENTS[kind] ?? kind };
+    const words = met ? _("✓ {kind}: ", named) : _("✗ missed {kind}: ", named);
+    return el(`span.requirement.${met ? "met" : "missed"}`, { role: "listitem" }, words, el("b", null, text));
+  };
+  return requirements.length > 0 && el("span.requirements", { role: "list", "aria-label": _("Requirements") }, requirements.map(item));
 }
 
 /** @param {Pick<RunView, "gold" | "aliases">} run */
 export function goldFact({ gold, aliases }) {
-  return gold !== null && fact("Gold", gold, aliases.map((alias) => [el("span.or", null, " or "), alias]));
+  return gold !== null && fact(_("Gold"), gold, aliases.map((alias) => [el("span.or", null, pgettext("between answers", " or ")), alias]));
 }
 
 /** @param {RunView} run */
 function scorerNote({ scorer, dissent }) {
-  const ours = dissent && ["; ", el(`span.sign.${dissent.outcome}`, null, VERDICTS[dissent.outcome]), ` by ${dissent.scorer}`];
-  return scorer && el("span.quiet.scorer", null, `by ${scorer}`, ours);
+  const by = (/** @type {string} */ name) => pgettext("scorer", "by {name}", { name });
+  const ours = dissent && [pgettext("between clauses", "; "), el(`span.sign.${dissent.outcome}`, null, VERDICTS[dissent.outcome]), ` ${by(dissent.scorer)}`];
+  return scorer && el("span.quiet.scorer", null, by(scorer), ours);
 }
 
 /** @param {RunView} run */
 export function answerFacts(run) {
-  const answer = run.answer !== null && fact("Answer", run.answer || "(empty)");
+  const answer = run.answer !== null && fact(_("Answer"), run.answer || _("(empty)"));
   if (answer && run.opening) answer.classList.add("said");
   return [answer, el("span", null, verdict(run), " ", scorerNote(run)), requirementList(run)];
 }
@@ -102,6 +91,7 @@ export function questionHeading(level, { question, question_gloss: glossed, open
 /** @param {Source} source */
 function sourceLink(source) {
   const linked = /^https?:\/\//i.test(source.url ?? "");
+  // not translated
   return linked && el("a", { href: source.url, target: "_blank", rel: "noopener noreferrer" }, `${source.title} ↗`);
 }
 
@@ -159,9 +149,9 @@ export function fieldText(field, reader) {
     el(
       `.text.${face}.${folded ? "folded" : ""}`,
       { dir: json ? "ltr" : "auto" },
-      json ? json.slice(0, folded ? 8 : undefined) : text || field.edited ? marked(pieces) : el("i", null, "(empty)"),
+      json ? json.slice(0, folded ? 8 : undefined) : text || field.edited ? marked(pieces) : el("i", null, _("(empty)")),
     ),
-    long && button(folded ? (isPrompt ? "Show" : `Show all ${size} characters`) : "Fold", () => reader.unfold(field), { kind: "link" }),
+    long && button(folded ? (isPrompt ? _("Show") : _("Show all {size} characters", { size })) : _("Fold"), () => reader.unfold(field), { kind: "link" }),
     gloss(field.gloss),
   ];
 }
@@ -176,7 +166,7 @@ export function fieldRow(field, body, ...tools) {
   return el(
     `.field.${field.kind}`,
     null,
-    el(".name", null, field.name, field.edited && tag("edited"), field.flag && tag(field.flag)),
+    el(".name", null, fieldName(field.name), field.edited && tag("edited"), field.flag && tag(field.flag)),
     el(".body", null, body, footnotes.length > 0 && el(".footnote", null, footnotes)),
     el(".tools", null, tools),
   );
@@ -190,21 +180,21 @@ function votesRow({ tally, total, tied, samples }) {
       el(
         ".vote",
         { "--share": `${(100 * votes) / total}%` },
-        el("span", null, answer || "(empty)"),
+        el("span", null, answer || _("(empty)")),
         el("b", null, votes),
       ),
     );
   const unread = samples.filter((sample) => sample.answer === null).length;
   const remarks = [
-    tied && "A tie: the answer that was sampled first wins.",
-    tally.length > 8 && `${tally.length - 8} more answers.`,
-    unread > 0 && `${unread} of ${total} samples gave no answer.`,
+    tied && _("A tie: the answer that was sampled first wins."),
+    tally.length > 8 && _("{n} more answers.", { n: tally.length - 8 }),
+    unread > 0 && _("{unread} of {total} samples gave no answer.", { unread, total }),
   ];
   const list = samples.map(({ thought, answer }) =>
-    el("li", null, thought, " ", el("b", null, `→ ${answer ?? "no answer"}`)),
+    el("li", null, thought, " ", el("b", null, `→ ${answer ?? _("no answer")}`)),
   );
-  const all = el("details", null, el("summary", null, `All ${total} samples`), el("ol.samples", null, list));
-  return fieldRow({ kind: "thought", name: "Votes", note: present(remarks).join(" ") }, [bars, all]);
+  const all = el("details", null, el("summary", null, _("All {n} samples", { n: total })), el("ol.samples", null, list));
+  return fieldRow({ kind: "thought", name: _("Votes"), note: present(remarks).join(" ") }, [bars, all]);
 }
 
 // `rows` are the turn's drawn fields; `tools` go in its footer.
@@ -218,15 +208,15 @@ export function turnCard(turn, rows, ...tools) {
   const discarded = el(
     "details.discarded",
     null,
-    el("summary", null, "Discarded: written past its turn"),
+    el("summary", null, _("Discarded: written past its turn")),
     el(".text", null, turn.discarded),
   );
-  const signs = (turn.signs ?? []).filter((sign) => sign in SIGN_HINTS);
-  const flags = signs.map((sign) => el("span.flag", { title: SIGN_HINTS[sign] }, sign));
+  const signs = (turn.signs ?? []).filter((sign) => sign in SIGNS);
+  const flags = signs.map((sign) => el("span.flag", { title: SIGNS[sign][1] }, SIGNS[sign][0]));
   const footer = present([flags, tags.map(tag), turn.usage && el("span.usage", null, turn.usage), tools]);
   return el(
     `article.turn.${turn.role === "agent" ? "" : (turn.role ?? "")}`,
-    { "aria-label": `Turn ${name}`, "data-turn": turn.number, "data-at": turn.key },
+    { "aria-label": _("Turn {n}", { n: name }), "data-turn": turn.number, "data-at": turn.key },
     el(".number", null, name),
     el(
       signs.length ? ".card.flagged" : ".card",
@@ -271,12 +261,12 @@ export function contextNote(run) {
   // With no opening to stand in, metadata stands here.
   const alone = run.metadata && !run.opening && el(".briefing.alone-above", null, briefing(run, { unfolded: new Set(), unfold() {} }));
   if (!context && !scene) return alone || null;
-  const title = el("b", null, scene ? "Scene" : "Given with the question");
+  const title = el("b", null, scene ? _("Scene") : _("Given with the question"));
   return el(scene ? ".context.scene" : ".context", null, title, el(".text", { dir: "auto", tabIndex: 0 }, scene || context), alone);
 }
 
 /** @param {Handover} handover */
-export const handoverNote = (handover) => el(".handover", null, el("b", null, "Hand-over. "), handover.text);
+export const handoverNote = (handover) => el(".handover", null, el("b", null, _("Hand-over. ")), handover.text);
 
 /**
  * A trace with no controls.

@@ -21,8 +21,7 @@ from pages.components.trace.records import (
     VotesView,
 )
 from react_core.analysis.signs import turn_signs
-from react_core.common.counts import count_of
-from react_core.common.language import reworded
+from react_core.common.language import N_, NP_, _, ngettext, pgettext, reworded
 from react_core.envs.logged import log_of
 from react_core.envs.scene import scene_of
 from react_core.forks import editable_fields
@@ -41,8 +40,10 @@ from react_core.trace import EditableField, ModelCall, Run, Step, ToolCall
 _SENT_AT_FIRST = 3000
 _LONGEST_CONTEXT = 20_000
 _LONGEST_METADATA = 50_000
-_MARKS = {"function": "your function", "log": "from the log"}
-_ENDINGS = {"limit": "ran out of turns", "no_answer": "gave no answer"}
+_MARKS = {"function": "your function", "log": "from the log"}  # not translated: ids of trace/words.js
+_ENDINGS = {"limit": N_("ran out of turns"), "no_answer": N_("gave no answer")}
+_ORIGINS = {"live": NP_("reply", "live"), "cached": NP_("reply", "cached"), "recorded": NP_("reply", "recorded")}
+_REPLY_ENDINGS = {"stop": N_("ended by stop"), "length": N_("ended by length"), "refusal": N_("ended by refusal")}
 
 
 def usage(calls: Sequence[ModelCall]) -> str:
@@ -50,7 +51,10 @@ def usage(calls: Sequence[ModelCall]) -> str:
     counted = [reply for reply in replies if reply.input_tokens is not None]
     read, written = (sum(getattr(reply, side) or 0 for reply in counted) for side in ("input_tokens", "output_tokens"))
     seconds = sum(reply.seconds for reply in replies)
-    parts = [f"{read:,} tokens in, {written:,} out" if counted else "", f"{seconds:.1f} s" if seconds else ""]
+    parts = [
+        _("{read:,} tokens in, {written:,} out", read=read, written=written) if counted else "",
+        _("{seconds:.1f} s", seconds=seconds) if seconds else "",
+    ]
     return " · ".join(filter(None, parts))
 
 
@@ -72,7 +76,7 @@ def _phrases(run: Run) -> dict[str, PieceKind]:
 def _dissent(run: Run) -> Dissent | None:
     if run.source_verdict is None or run.own_verdict in (None, run.source_verdict):
         return None
-    return Dissent(scorer=SCORER_TITLES[run.question.scorer.name], outcome="right" if run.own_verdict else "wrong")
+    return Dissent(scorer=_(SCORER_TITLES[run.question.scorer.name]), outcome="right" if run.own_verdict else "wrong")
 
 
 def _lacks_result(call: ToolCall) -> bool:
@@ -80,7 +84,7 @@ def _lacks_result(call: ToolCall) -> bool:
 
 
 def _fields(run: Run, step: Step, position: int, whole: Collection[str], glosses: Mapping[str, str]) -> list[FieldView]:
-    """The opening is at position -1."""
+    """The opening is at position -1. A field's name is an id, which trace/words.js translates."""
     editable = editable_fields(run, position) if (run.steps or run.log) and position < len(run.steps) else []
     before = {(change.field, change.call): change.before for change in step.changes}
 
@@ -110,6 +114,7 @@ def _fields(run: Run, step: Step, position: int, whole: Collection[str], glosses
 
     fields = []
     if position < 0 and (run.system or ("system", 0) in before):
+        # not translated
         fields.append(field("system", 0, run.system, "System prompt"))
     # Where our prompt asked for a thought, a missing one is worth seeing, and can be typed in.
     asked = "thought" in editable and not run.imported and not step.message and step.role == "agent" and not run.log
@@ -117,17 +122,20 @@ def _fields(run: Run, step: Step, position: int, whole: Collection[str], glosses
         fields.append(field("thought", 0, step.thought))
     is_blank = step.role != "agent" or not (fields or step.tool_calls or step.calls or step.samples)
     if step.message or (is_blank and position >= 0):
+        # not translated
         name = step.role.title() if step.role != "agent" else "Message" if step.speaker else "Reply"
+        # not translated
         fields.append(field("message", 0, step.message, "Task" if step.caller and name == "User" else name))
     for number, call in enumerate(step.tool_calls):
         answer = call.answer if step.phase in CLOSED_BOOK else None
         flag = "rejected" if call.rejected else ""
         if answer is not None:
+            # not translated
             fields.append(field("action", number, answer, name="Answer"))
         else:
             given = call.arguments
             arguments = "" if given is None else as_text(given if isinstance(given, dict) else [given])
-            note = "The log has no result for it." if run.imported and _lacks_result(call) else ""
+            note = _("The log has no result for it.") if run.imported and _lacks_result(call) else ""
             shown: dict[str, Any] = {"flag": flag, "tool": call.tool, "arguments": arguments, "note": note}
             fields.append(field("action", number, call.action, **shown))
         if call.observation is not None:
@@ -172,7 +180,7 @@ def _turn(
     refused = [call.reply for call in step.calls if call.reply.ending == "refusal"]
     problems = [reworded(step.format_error)] if step.format_error else []
     problems += [
-        " ".join([*map(reworded, ("The model refused.", *reply.notes)), reply.text]).strip() for reply in refused[:1]
+        " ".join([_("The model refused."), *map(reworded, reply.notes), reply.text]).strip() for reply in refused[:1]
     ]
     return TurnView(
         key=f"{run.id}/{position}",
@@ -180,7 +188,11 @@ def _turn(
         name=turn_name(run.setup.style, position + 1),
         fields=_fields(run, step, position, whole, glosses),
         votes=_votes(run, step),
-        tags=[*sorted(origins), *(["typed"] if step.typed else []), *(f"by {name}" for name in sorted(others))],
+        tags=[
+            *sorted(origins),
+            *(["typed"] if step.typed else []),
+            *(pgettext("model", "by {name}", name=name) for name in sorted(others)),
+        ],
         signs=signs,
         problems=problems,
         discarded="" if step.samples else "\n".join(filter(None, (call.discarded for call in step.calls))),
@@ -193,6 +205,12 @@ def _turn(
     )
 
 
+def _asking(run: Run) -> str:
+    """Ours where a tool failed or a log has no result, and otherwise the model's."""
+    words = (run.asking or "")[:_LONGEST_CONTEXT]
+    return reworded(words) if run.outage or (run.pending and log_of(run)) else words
+
+
 def run_view(run: Run, whole: Collection[str] = ()) -> RunView:
     """`whole` holds the keys of long fields to send in full."""
     question, setup, glosses = run.question, run.setup, glossary()
@@ -201,28 +219,33 @@ def run_view(run: Run, whole: Collection[str] = ()) -> RunView:
     signs, cast = turn_signs(run), Cast(run) if run.has_opening else None
     opening = Step(role="user", message=run.first_message, changes=run.changes)
     origins = {"recorded": run.recorded, "imported": run.imported, "diagnosis": run.purpose == "diagnosis"}
+    # not translated: an id
     origins["hidden thinking"] = any(call.reply.hidden_thinking for call in run.calls)
     return RunView(
         id=run.id,
-        noun=TASKS[question.task].noun if known else "Question",
+        noun=_(TASKS[question.task].noun) if known else _("Question"),
         question=question.text,
         question_gloss=glosses.get(question.text.strip(), ""),
         gold=question.gold,
         aliases=list(question.aliases),
         answer=run.answer,
         outcome=run.outcome,
-        scorer=SCORER_TITLES[run.scored_by] if run.done and run.scored_by else "",
+        scorer=_(SCORER_TITLES[run.scored_by]) if run.done and run.scored_by else "",
         dissent=_dissent(run),
-        ending=run.refusal or _ENDINGS.get(run.status, ""),
+        ending=run.refusal or _(_ENDINGS.get(run.status, "")),
         refused=run.status == "refused",
         f1=run.f1,
         reward=run.reward,
-        requirements=list(run.requirements),
+        requirements=[
+            each.but(text=reworded(each.text)) if each.kind == "price" else each for each in run.requirements
+        ],
         done=run.done,
-        style=style_title(setup.style) + (f" ({setup.variant})" if setup.variant else ""),
+        style=_(style_title(setup.style)) + (f" ({setup.variant})" if setup.variant else ""),
         model=setup.model.name,
         tags=[tag for tag, has in origins.items() if has],
-        usage=" · ".join(filter(None, [count_of(len(run.steps), "turn") if run.steps else "", usage(run.calls)])),
+        usage=" · ".join(
+            filter(None, [ngettext("{n:,} turn", "{n:,} turns", len(run.steps)) if run.steps else "", usage(run.calls)])
+        ),
         opening=_turn(run, opening, -1, whole, [], cast, glosses) if cast else None,
         tools=list(map(tool_view, run.tools)),
         metadata=_metadata(run),
@@ -235,7 +258,7 @@ def run_view(run: Run, whole: Collection[str] = ()) -> RunView:
         scene=scene_of(run)[:_LONGEST_CONTEXT],
         sparse=is_sparse(question.task),
         pending=_turn(run, run.pending, len(run.steps), whole, [], cast, glosses) if run.pending else None,
-        asking=(run.asking or "")[:_LONGEST_CONTEXT] if run.status == "needs_input" else None,
+        asking=_asking(run) if run.status == "needs_input" else None,
         repeatable=not (run.tools or log_of(run)) and (not known or TASKS[question.task].repeatable),
         retriable=run.outage is not None,
         handover=Handover(after=first_phase, text=reworded(run.handover)) if run.handover else None,
@@ -245,7 +268,10 @@ def run_view(run: Run, whole: Collection[str] = ()) -> RunView:
 
 def modes_view(outcome: str, among: Sequence[Mode]) -> list[ModeView]:
     return [
-        ModeView(**mode.model_dump(), fitting=mode.fits in (outcome, "any") or outcome == "unscored")
+        ModeView(
+            **mode.model_dump() | {"title": mode.shown_title, "definition": mode.shown_definition},
+            fitting=mode.fits in (outcome, "any") or outcome == "unscored",
+        )
         for mode in modes_for(outcome, among)
     ]
 
@@ -254,6 +280,7 @@ def label_view(label: Label | None) -> LabelView | None:
     return LabelView.model_validate(label, from_attributes=True) if label else None
 
 
+# not translated: it stands for what was sent
 def _exchange_lines(exchange: Exchange) -> list[str]:
     return [
         *[f"assistant: {exchange.text}"] * (exchange.text is not None),
@@ -271,6 +298,7 @@ def call_view(run: Run, position: int, number: int) -> CallView:
     call = run.steps[position].calls[number]
     request, reply = request_of(run, position, call), call.reply
     history = request.history or "\n".join(line for each in request.exchanges for line in _exchange_lines(each))
+    # not translated: ids, which run_view/inspector.js translates
     parts = {
         "Instruction": request.instruction,
         "Tools": "\n".join(map(_tool_line, request.tools)),
@@ -286,10 +314,16 @@ def call_view(run: Run, position: int, number: int) -> CallView:
         number=number,
         calls=len(run.steps[position].calls),
         parts=[(name, text) for name, text in parts.items() if text or not (run.log or name == "Tools")],
-        cut=len(history) - len(parts["History"]),
+        cut=len(history) - len(parts["History"]),  # not translated
         stop=list(request.stop),
+        # not translated
         reply="\n".join([reply.text, *(f"tool call: {use.name} {use.arguments}" for use in reply.tool_uses)]),
-        facts=[call.model.name, usage([call]), reply.origin, f"ended by {reply.ending}"],
+        facts=[
+            call.model.name,
+            usage([call]),
+            pgettext("reply", _ORIGINS[reply.origin]),
+            _(_REPLY_ENDINGS[reply.ending]),
+        ],
         sent=reply.sent,
         notes=list(map(reworded, reply.notes)),
     )

@@ -9,7 +9,7 @@ from pydantic import Field
 from pages.components.outbox import Action, carry_out
 from pages.components.vote.content import bar_key, vote_content
 from pages.components.vote.records import OwnView, Turnout, VoteAnswer, VoteTrace, VoteView
-from react_core.common.language import current_language
+from react_core.common.language import _, current_language
 from react_core.records.room import Vote
 from react_core.services.changes import current_states
 from react_core.services.jobs import job_status
@@ -64,7 +64,7 @@ def _content(nobody: Lab, vote_id: str, whole: tuple[str, ...], version: str) ->
 def _hosts_view(lab: Lab, vote: Vote, *, projected: bool) -> OwnView:
     if vote.tally:
         job = None if projected else job_status(lab, job_key(room_votes.fork_id(vote)))
-        note = (job.note or "The model is at work…" if job.active else job.error) if job else ""
+        note = (job.note or _("The model is at work…") if job.active else job.error) if job else ""
         return OwnView(leads=not projected, working=bool(job and job.active), job_note=note)
     count = room_votes.handed_in(lab, vote)
     proposals = room_votes.proposed_so_far(lab, vote.id) if vote.phase == "proposing" and not projected else []

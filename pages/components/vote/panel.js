@@ -1,6 +1,7 @@
 // The question of a vote, with the ballot, the host's controls or the result.
 
 import { button, el } from "../shared/dom.js";
+import { _, ngettext, pgettext, withParts } from "../shared/language.js";
 
 /** @typedef {import("./live-vote.js").LiveVote} LiveVote */
 /** @typedef {import("../generated").VoteAnswer} VoteAnswer */
@@ -17,7 +18,7 @@ function options(live, { vote }, marked) {
       const words = el("span", { dir: "auto" }, meaning ? [el("b", null, title), el("span.quiet", null, meaning)] : title);
       return el("label.option", null, el("input", { type: "radio", name: "choice", value, onchange }), words);
     });
-    return el(".options", { role: "radiogroup", "aria-label": "Your vote" }, rows);
+    return el(".options", { role: "radiogroup", "aria-label": _("Your vote") }, rows);
   });
   // The mark goes back if the ballot is refused.
   for (const input of group.querySelectorAll("input")) input.checked = input.value === marked;
@@ -42,7 +43,7 @@ function typedWhole(text, tools) {
  */
 function meanings(live, { vote }) {
   const lines = () => vote.options.map(({ title, meaning }) => el("p", null, el("b", null, title), el(".quiet", null, meaning)));
-  const build = () => el("details.meanings", null, el("summary", null, "What the labels mean"), lines());
+  const build = () => el("details.meanings", null, el("summary", null, _("What the labels mean")), lines());
   return vote.options.some(({ meaning }) => meaning) && live.nodes.once("meanings", vote.options, build);
 }
 
@@ -70,9 +71,9 @@ function entryForm(live, { label, text, longest, tools }, proposing) {
   return el(
     "form",
     { onsubmit },
-    tools.length > 0 && el(".facts", { role: "radiogroup", "aria-label": "Action" }, choices),
+    tools.length > 0 && el(".facts", { role: "radiogroup", "aria-label": _("Action") }, choices),
     el("label.entry", null, label, box),
-    el("button.primary", { type: "submit" }, proposing ? "Propose" : "Vote"),
+    el("button.primary", { type: "submit" }, proposing ? _("Propose") : _("Vote")),
   );
 }
 
@@ -84,13 +85,13 @@ function ballot(live, answer) {
   const { entry, phase, remarks } = answer.vote;
   const { choice } = answer.own;
   const unsent = live.outbox.waiting.findLast((action) => action.type !== "show");
-  const taken = entry ? `Sent: ${choice}` : "Your vote is in. You can change it until the reveal.";
-  const advice = [...remarks, phase === "open" ? "Nobody sees your vote before the reveal." : ""].join(" ");
+  const taken = entry ? _("Sent: {choice}", { choice: choice ?? "" }) : _("Your vote is in. You can change it until the reveal.");
+  const advice = [...remarks, phase === "open" ? _("Nobody sees your vote before the reveal.") : ""].join(" ");
   return [
     entry
       ? live.nodes.once("entry", entry, () => entryForm(live, entry, phase === "proposing"))
       : [options(live, answer, unsent?.text ?? choice), meanings(live, answer)],
-    el(choice && !unsent ? ".notice.good" : ".quiet", { role: "status" }, unsent ? "Sending…" : choice ? taken : advice),
+    el(choice && !unsent ? ".notice.good" : ".quiet", { role: "status" }, unsent ? _("Sending…") : choice ? taken : advice),
   ];
 }
 
@@ -117,12 +118,12 @@ function controls(live, { vote, own }) {
     proposing: {
       type: /** @type {const} */ ("start"),
       ready: kept().length > 0,
-      note: "Only you see these so far. Untick any that should not go to the vote.",
+      note: _("Only you see these so far. Untick any that should not go to the vote."),
     },
     open: {
       type: /** @type {const} */ ("reveal"),
       ready: Boolean(own.turnout?.count),
-      note: "Nobody sees the choices before the reveal, not even you.",
+      note: _("Nobody sees the choices before the reveal, not even you."),
     },
     revealed: { type: /** @type {const} */ ("run"), ready: !own.working, note: own.job_note },
   }[vote.phase];
@@ -140,15 +141,17 @@ function controls(live, { vote, own }) {
  * @param {VoteAnswer["vote"]} vote
  */
 function count({ count: handedIn, everyone }, { phase }) {
-  const done = `${handedIn === 1 ? "has" : "have"} ${phase === "proposing" ? "proposed" : "voted"}`;
+  const later = { count: "{count}" };
+  const proposed = ngettext("{count} has proposed", "{count} have proposed", handedIn, later);
+  const done = phase === "proposing" ? proposed : ngettext("{count} has voted", "{count} have voted", handedIn, later);
   const bar = el("progress", { value: handedIn, max: Math.max(everyone, 1) });
-  return el("div", null, el("b", null, `${handedIn} of ${everyone}`), ` ${done}`, bar);
+  return el("div", null, withParts(done, { count: el("b", null, _("{n} of {total}", { n: handedIn, total: everyone })) }), bar);
 }
 
 /** @param {VoteAnswer} answer */
 function result({ vote, own }) {
   const bars = vote.bars.map(({ key, title, count: votes, share, colour, tags }) => {
-    const marks = [...(key === own.bar ? ["yours"] : []), ...tags].map((tag) => el("span.tag", null, tag));
+    const marks = [...(key === own.bar ? [pgettext("vote", "yours")] : []), ...tags].map((tag) => el("span.tag", null, tag));
     const caption = [el("span.grow", { dir: "auto" }, title, marks), el("b", null, votes)];
     return el(".room-bar", { "--share": `${100 * share}%`, "--colour": colour }, caption);
   });
@@ -158,7 +161,7 @@ function result({ vote, own }) {
 /** @param {LiveVote} live */
 export function panel(live) {
   const { answer, outbox, props } = live;
-  const trouble = outbox.failures > 1 ? "The server cannot be reached. Trying again…" : outbox.refused.at(-1)?.reason;
+  const trouble = outbox.failures > 1 ? _("The server cannot be reached. Trying again…") : outbox.refused.at(-1)?.reason;
   const alert = trouble && el(".notice.bad", { role: "alert" }, trouble);
   if (!answer) return [alert];
   const { vote, own } = answer;
@@ -168,7 +171,7 @@ export function panel(live) {
     vote.phase === "revealed" ? result(answer) : own.turnout ? count(own.turnout, vote) : ballot(live, answer),
     listed && listed.map(({ title }) => el("li", { dir: "auto" }, title)),
     own.leads && controls(live, answer),
-    !props.projected && vote.fork_href && el("a", { href: vote.fork_href }, "Open the fork in Step"),
+    !props.projected && vote.fork_href && el("a", { href: vote.fork_href }, _("Open the fork in Step")),
     alert,
   ];
 }

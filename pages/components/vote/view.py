@@ -5,6 +5,7 @@ import streamlit as st
 from pages.components.mount import mount
 from pages.components.session import reported
 from pages.components.watch.view import rerun_on
+from react_core.common.language import N_, _
 from react_core.records.room import VoteKind
 from react_core.services.lab import Lab
 from react_core.services.workshop import room_votes
@@ -12,7 +13,11 @@ from react_core.services.workshop.access import in_workshop
 from react_core.trace import Record, Run
 
 VOTE_STYLES = ("shared/base.css", "trace/turns.css", "vote/style.css")
-_ASK = {"label": "Ask the room for a label", "action": "Ask the room to predict", "edit": "Ask the room for edits"}
+_ASK = {
+    "label": N_("Ask the room for a label"),
+    "action": N_("Ask the room to predict"),
+    "edit": N_("Ask the room for edits"),
+}
 
 
 class VoteProps(Record):
@@ -38,7 +43,7 @@ def _asking(lab: Lab, kind: VoteKind, run: Run, turn: int | None) -> None:
     if vote := room_votes.find_vote(lab, kind, run.id, turn):
         show_vote(vote.id, with_trace=False)
     if lab.role == "owner" and (vote is None or vote.phase == "revealed"):
-        caption = "Ask the room again" if vote else _ASK[kind]
+        caption = _("Ask the room again") if vote else _(_ASK[kind])
         if st.button(caption, icon=":material/how_to_vote:", key=f"ask:{kind}:{run.id}:{turn}"):
             with reported():
                 room_votes.open_vote(lab, kind, run.id, turn)

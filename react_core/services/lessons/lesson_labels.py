@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from react_core.analysis.agreement import Agreement, Revision, alpha, independent_votes
 from react_core.analysis.paper import paper
 from react_core.common.errors import LabError
+from react_core.common.language import N_, _
 from react_core.common.names import person_key
 from react_core.files.tables import Field, Table, figure
 from react_core.lessons.files import glossary
@@ -33,7 +34,9 @@ def lesson_study(lab: Lab, lesson: Lesson) -> tuple[Study, list[str]]:
     """It follows from the lesson's file alone: so anyone's visit may make it, and it is the same on every computer."""
     runs, name = _runs(lab, lesson), study_name(lesson)
     if unfinished := [run.id for run in runs if not run.done]:
-        raise LabError(f"The run {unfinished[0]} has not ended, so it can't be labelled. Take it out of the lesson.")
+        raise LabError(
+            _("The run {run} has not ended, so it can't be labelled. Take it out of the lesson.", run=unfinished[0])
+        )
     kinds = [(run.setup.style, run.outcome if run.em is not None else "unscored") for run in runs]
     sizes = Counter(kinds)
     sample = [(run.id, list(sizes).index(kind)) for run, kind in zip(runs, kinds, strict=True)]
@@ -52,7 +55,7 @@ def labels_shown(lab: Lab, lesson: Lesson) -> bool:
 
 
 def show_labels(lab: Lab, lesson: Lesson, shown: bool) -> None:
-    lab.require_owner("show everyone's labels")
+    lab.require_owner(N_("show everyone's labels"))
     reveal_study(lab, study_name(lesson), shown=shown)
     if shown:
         send_to_labels(lab, lesson)
@@ -87,24 +90,31 @@ def run_table(labelled: list[Labelled]) -> Table:
     glosses = glossary()
 
     def question(text: str) -> str:
-        return f"{text} (translation: {glosses[text]})" if text in glosses else text
+        return _("{text} (translation: {gloss})", text=text, gloss=glosses[text]) if text in glosses else text
 
     rows = [
         {
             "question": question(each.run.question.text),
-            "style": style_title(each.run.setup.style),
+            "style": _(style_title(each.run.setup.style)),
             "answer": each.run.answer,
-            "you": each.mine and each.mine.title,
-            "everyone": ", ".join(f"{n} × {mode.title}" for mode, n in each.everyones.most_common()),
+            "you": each.mine and each.mine.shown_title,
+            "everyone": _(", ").join(f"{n} × {mode.shown_title}" for mode, n in each.everyones.most_common()),
         }
         for each in labelled
     ]
-    return Table("lesson_runs", "Run by run", [Field(key, key.title()) for key in rows[0]], rows)
+    titles = {
+        "question": _("Question"),
+        "style": _("Style"),
+        "answer": _("Answer"),
+        "you": _("You"),
+        "everyone": _("Everyone"),
+    }
+    return Table("lesson_runs", _("Run by run"), [Field(key, title) for key, title in titles.items()], rows)
 
 
 def _share(labels: Counter[Mode], row: str) -> str | None:
     count = sum(n for mode, n in labels.items() if mode.paper == row)
-    return f"{count} of {labels.total()}" if labels else None
+    return _("{n} of {total}", n=count, total=labels.total()) if labels else None
 
 
 def paper_table(labelled: list[Labelled]) -> Table:
@@ -117,15 +127,20 @@ def paper_table(labelled: list[Labelled]) -> Table:
             everyones = sum((each.everyones for each in half), Counter[Mode]())
             rows += [
                 {
-                    "runs": f"{style_title(style)}, {outcome}",
-                    "label": shipped_modes()[row].title,
+                    "runs": _("{style}, right", style=_(style_title(style)))
+                    if outcome == "right"
+                    else _("{style}, wrong", style=_(style_title(style))),
+                    "label": shipped_modes()[row].shown_title,
                     "paper": f"{share:.0f}%",
                 }
                 | {"you": _share(mine, row), "everyone": _share(everyones, row) if shown else ""}
                 for row, share in shares.items()
                 if half
             ]
-    fields = [Field("runs", "Runs"), Field("label", "Label")]
-    fields += [figure("you", "You", str), figure("everyone", "Everyone", str), figure("paper", "Table 2", str)]
-    note = f"The paper labelled runs of {paper().model} on HotpotQA. As there, a loop counts as a reasoning error."
-    return Table("lesson_modes", "Beside the paper", fields, rows, [note])
+    fields = [Field("runs", _("Runs")), Field("label", _("Label"))]
+    fields += [figure("you", _("You"), str), figure("everyone", _("Everyone"), str), figure("paper", _("Table 2"), str)]
+    note = _(
+        "The paper labelled runs of {model} on HotpotQA. As there, a loop counts as a reasoning error.",
+        model=paper().model,
+    )
+    return Table("lesson_modes", _("Beside the paper"), fields, rows, [note])

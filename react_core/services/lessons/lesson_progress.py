@@ -3,6 +3,7 @@
 import re
 
 from react_core.common.errors import LabError, one_line
+from react_core.common.language import N_, _
 from react_core.lessons.records import Lesson, Part
 from react_core.records.filters import RunFilter
 from react_core.scoring.answer_match import tokens
@@ -30,6 +31,7 @@ class Answer(Record):
     right: bool
 
 
+# not translated
 _ANSWERS = DocumentCollection("lesson answer", Answer)
 
 
@@ -41,13 +43,18 @@ def _run_id(name: str) -> str:
 def run_named(lab: Lab, name: str) -> Run:
     run = recordings.find_stored_or_shipped(lab.db, _run_id(name))
     if run is None:
-        cure = "Correct the lesson's file, import the run, or restore the recordings if they were deleted."
-        raise RunMissing(f"This part needs the run {one_line(name, 60)!r}, which is not in this lab. {cure}")
+        raise RunMissing(
+            _(
+                "This part needs the run {name!r}, which is not in this lab. Correct the lesson's file, import the "
+                "run, or restore the recordings if they were deleted.",
+                name=one_line(name, 60),
+            )
+        )
     return run
 
 
 def restore_recordings(lab: Lab) -> None:
-    lab.require_owner("restore the recordings")
+    lab.require_owner(N_("restore the recordings"))
     for name in ("runs.jsonl", "lessons.jsonl"):
         recordings.seed_runs(lab.db, recordings.RECORDINGS / name)
 
@@ -62,6 +69,7 @@ def _key(name: str, lesson: Lesson, part: Part) -> str:
     return _prefix(name) + stable_id(lesson.id, part.title, part.runs, part.goal, asked)
 
 
+# not translated: it is stored, and the same on every computer
 def study_name(lesson: Lesson) -> str:
     return f"Lesson {lesson.id}"[:LONGEST_NAME]
 
@@ -99,9 +107,9 @@ def note_answer(lab: Lab, lesson: Lesson, part: Part, answer: Answer) -> None:
 
 def answer_check(lab: Lab, lesson: Lesson, part: Part, given: str | None) -> None:
     if part.check is None:
-        raise LabError("This part has no question. Reload the page.")
+        raise LabError(_("This part has no question. Reload the page."))
     if not given or not given.strip():
-        raise LabError("Choose an answer first." if part.check.choices else "Type an answer first.")
+        raise LabError(_("Choose an answer first.") if part.check.choices else _("Type an answer first."))
     given = part.as_stored(given)
     note_answer(lab, lesson, part, Answer(given=one_line(given, LONGEST_ANSWER), right=part.check.accepts(given)))
 
@@ -123,11 +131,11 @@ def reach_goal(lab: Lab, lesson: Lesson, part: Part, run_id: str) -> None:
     """Raises LabError with what is still lacking."""
     run, start = find_run(lab.db, run_id), run_named(lab, part.runs[0])
     if run is None or run.question.key != start.question.key or not run.done:
-        raise LabError("Not yet: take the run below to its end, then check again.")
+        raise LabError(_("Not yet: take the run below to its end, then check again."))
     if not run.em:
-        raise LabError("Not yet: the run below ends without the right answer. Edit a turn, and check again.")
+        raise LabError(_("Not yet: the run below ends without the right answer. Edit a turn, and check again."))
     if part.goal == "grounded" and not _is_grounded(run):
-        raise LabError("Not yet: the answer is right, but no unedited observation shows it. Go back and find it.")
+        raise LabError(_("Not yet: the answer is right, but no unedited observation shows it. Go back and find it."))
     note_answer(lab, lesson, part, Answer(given=run.id, right=True))
 
 

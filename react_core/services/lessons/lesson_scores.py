@@ -2,6 +2,7 @@
 
 from react_core.analysis.intervals import wilson
 from react_core.analysis.paper import paper
+from react_core.common.language import N_, _
 from react_core.files.tables import Field, Table, figure
 from react_core.records.filters import RunFilter
 from react_core.services.lab import Lab
@@ -9,18 +10,18 @@ from react_core.services.runs.recordings import RECORDED_BATCH
 from react_core.store.listing import count_by
 from react_core.styles.catalog import style_title
 
-_PAPER_TASKS = {"hotpotqa": "HotpotQA, exact match", "fever": "FEVER, accuracy"}
-_STARTERS = {"starter": "Starter questions", "starter-claims": "Starter claims"}
+_PAPER_TASKS = {"hotpotqa": N_("HotpotQA, exact match"), "fever": N_("FEVER, accuracy")}
+_STARTERS = {"starter": N_("Starter questions"), "starter-claims": N_("Starter claims")}
 # The other styles were recorded on too few questions to score.
 FULLY_RECORDED = ("standard", "cot", "act", "react")
 
 
 def paper_scores() -> Table:
     scores = paper().scores
-    styles = [figure(style, style_title(style), "{:.1f}".format) for style in scores["hotpotqa"]]
-    rows = [{"task": title, **scores[task]} for task, title in _PAPER_TASKS.items()]
-    notes = [f"Percentages for {paper().model}, from Yao et al., 2023."]
-    return Table("paper_scores", "The paper's Table 1", [Field("task", "Task"), *styles], rows, notes)
+    styles = [figure(style, _(style_title(style)), "{:.1f}".format) for style in scores["hotpotqa"]]
+    rows = [{"task": _(title), **scores[task]} for task, title in _PAPER_TASKS.items()]
+    notes = [_("Percentages for {model}, from Yao et al., 2023.", model=paper().model)]
+    return Table("paper_scores", _("The paper's Table 1"), [Field("task", _("Task")), *styles], rows, notes)
 
 
 def recorded_scores(lab: Lab) -> Table:
@@ -32,9 +33,13 @@ def recorded_scores(lab: Lab) -> Table:
         if not right + wrong:
             return None
         low, high = wilson(right, right + wrong)
-        return f"{right} of {right + wrong} ({100 * low:.0f}–{high:.0%})"
+        return _(
+            "{right:d} of {total:d} ({low:.0f}–{high:.0%})", right=right, total=right + wrong, low=100 * low, high=high
+        )
 
-    rows = [{"task": title} | {each: score(name, each) for each in FULLY_RECORDED} for name, title in _STARTERS.items()]
-    fields = [Field("task", "Task"), *(figure(style, style_title(style), str) for style in FULLY_RECORDED)]
-    notes = ["Right answers of the small local model, with 95% Wilson intervals."]
-    return Table("recorded_scores", "The recorded runs", fields, rows, notes)
+    rows = [
+        {"task": _(title)} | {each: score(name, each) for each in FULLY_RECORDED} for name, title in _STARTERS.items()
+    ]
+    fields = [Field("task", _("Task")), *(figure(style, _(style_title(style)), str) for style in FULLY_RECORDED)]
+    notes = [_("Right answers of the small local model, with 95% Wilson intervals.")]
+    return Table("recorded_scores", _("The recorded runs"), fields, rows, notes)

@@ -3,6 +3,7 @@
 import secrets
 
 from react_core.common.errors import LabError
+from react_core.common.language import N_, _
 from react_core.services.lab import Lab
 from react_core.services.runs.settings import chosen_model
 from react_core.store.budgets import balance, totals
@@ -58,6 +59,7 @@ class RoomAccess(Record):
 
 ROOM_ACCESS = DocumentCollection("door", RoomAccess)
 PEOPLE = DocumentCollection("person", Person)
+# not translated
 _BUDGETS = DocumentCollection("room budgets", Budgets)
 
 # Kept by the process and not stored, so that a command on the same database can neither open nor end the workshop.
@@ -65,12 +67,12 @@ _hosted: set[Database] = set()
 
 
 def _fresh_code() -> str:
-    return "".join(secrets.choice(CODE_LETTERS) for _ in range(CODE_LENGTH))
+    return "".join(secrets.choice(CODE_LETTERS) for _unused in range(CODE_LENGTH))
 
 
 def open_room(lab: Lab, address: str = "http://127.0.0.1:8501") -> Room:
     """From now on this process serves a workshop at `address`. A restart keeps the code, the links and the people."""
-    lab.require_owner("open the room")
+    lab.require_owner(N_("open the room"))
     fresh = RoomAccess(code=_fresh_code(), host_secret=secrets.token_urlsafe(24), address=address)
     ROOM_ACCESS.put(lab.db, "", fresh, lab.user, replace=False)
     ROOM_ACCESS.put(lab.db, "", room_access(lab.db).but(address=address.rstrip("/")), lab.user)
@@ -84,7 +86,7 @@ def in_workshop(db: Database) -> bool:
 
 def room_access(db: Database) -> RoomAccess:
     if (stored_access := ROOM_ACCESS.get(db, "")) is None:
-        raise LabError("No workshop is open. Start one with: react-lab serve --workshop")
+        raise LabError(_("No workshop is open. Start one with: react-lab serve --workshop"))
     return stored_access
 
 
@@ -111,14 +113,14 @@ def join_link(lab: Lab) -> str:
 
 def host_link(lab: Lab) -> str:
     """A secret: whoever opens it is the host."""
-    lab.require_owner("see the host's link")
+    lab.require_owner(N_("see the host's link"))
     stored_access = room_access(lab.db)
     return f"{stored_access.address}/?host={stored_access.host_secret}"
 
 
 def change_code(lab: Lab) -> None:
     """Those who have joined stay in."""
-    lab.require_owner("change the code")
+    lab.require_owner(N_("change the code"))
     ROOM_ACCESS.put(lab.db, "", room_access(lab.db).but(code=_fresh_code()), lab.user)
     change_stage(lab.db, lambda stage: stage, lab.user)  # The projector may be showing the old one.
 
@@ -129,9 +131,9 @@ def people(lab: Lab) -> list[Person]:
 
 
 def set_budgets(lab: Lab, budgets: Budgets) -> None:
-    lab.require_owner("set the budgets")
+    lab.require_owner(N_("set the budgets"))
     if not all(0 <= calls <= MOST_CALLS for calls in (budgets.person, budgets.room)):
-        raise LabError(f"A budget must be between 0 and {MOST_CALLS:,} calls.")
+        raise LabError(_("A budget must be between 0 and {most_calls:,} calls.", most_calls=MOST_CALLS))
     _BUDGETS.put(lab.db, "", budgets, lab.user)
 
 
@@ -142,7 +144,7 @@ def calls_key(name: str) -> str:
 def spending(lab: Lab, name: str | None = None) -> CallsUsed:
     """One participant's, or with no name the whole room's. The host's own calls are not counted."""
     if name not in (None, lab.user):
-        lab.require_owner("see what others have spent")
+        lab.require_owner(N_("see what others have spent"))
     budgets = budgets_of(lab.db)
     key, limit = (ROOM_CALLS, budgets.room) if name is None else (calls_key(name), budgets.person)
     used = balance(lab.db, key)
@@ -151,6 +153,6 @@ def spending(lab: Lab, name: str | None = None) -> CallsUsed:
 
 def everyones_spending(lab: Lab) -> dict[str, CallsUsed]:
     """By name, in the order they joined."""
-    lab.require_owner("see what others have spent")
+    lab.require_owner(N_("see what others have spent"))
     used, limit = totals(lab.db, calls_key("")), budgets_of(lab.db).person
     return {each.name: CallsUsed(used=used.get(calls_key(each.name), 0), limit=limit) for each in people(lab)}

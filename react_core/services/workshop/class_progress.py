@@ -3,6 +3,7 @@
 from collections import Counter
 from dataclasses import dataclass
 
+from react_core.common.language import N_
 from react_core.lessons.records import Lesson, Part
 from react_core.records.room import Place
 from react_core.scoring.answer_match import answer_form
@@ -64,7 +65,7 @@ def _counted(part: Part, answers: list[Answer]) -> list[AnswerCount]:
 
 
 def class_progress(lab: Lab, lesson: Lesson) -> ClassProgress:
-    lab.require_owner("see how the class is doing")
+    lab.require_owner(N_("see how the class is doing"))
     answers = {person.name: my_answers(lab.as_user(person.name), lesson) for person in people(lab)}
     last, places = len(lesson.parts), PLACES.all(lab.db)
     at = {name: min(place.part, last) for name, place in places.items() if place.lesson == lesson.id}

@@ -7,6 +7,7 @@ import time
 from dataclasses import replace
 
 from react_core.common.errors import LabError, NotAllowed
+from react_core.common.language import N_, _
 from react_core.common.names import person_key, same_person
 from react_core.models.registry import PERSON
 from react_core.services.lab import Lab, check_name
@@ -48,6 +49,7 @@ class _Name(Record):
 
 
 _TICKETS = DocumentCollection("ticket", _Holder)
+# not translated
 _OWN_NAMES = DocumentCollection("own name", _Name)
 CLAIMS = DocumentCollection("claim", Claim)
 
@@ -97,7 +99,7 @@ def _checked(lab: Lab, name: str) -> str:
     """As the lab already spells it."""
     name = known_as(lab.db, lab.as_user(name).user)
     if _is_participant(lab, name):
-        raise LabError(f"{name} has joined the room, and that name is theirs alone. Type another.")
+        raise LabError(_("{name} has joined the room, and that name is theirs alone. Type another.", name=name))
     return next((known for known in _owners_names(lab) if same_person(known, name)), name)
 
 
@@ -146,13 +148,15 @@ def admit_host(lab: Lab, secret: str) -> str | None:
 
 def admit(lab: Lab, name: str, ticket: str | None = None) -> tuple[Lab, str]:
     """The new participant's lab, and their ticket. Labels and runs belong to names, so no name is given out twice."""
-    lab.require_owner("let someone in")
+    lab.require_owner(N_("let someone in"))
     name, ticket = check_name(name, "A person"), ticket or new_ticket()
     taken = person_key(name) in map(person_key, {*_owners_names(lab), *names_in_use(lab.db)})
     if taken or not PEOPLE.put(lab.db, person_key(name), Person(name=name, joined_at=now()), name, replace=False):
         if _is_participant(lab, name):
-            raise NameTaken(f"The name {name} is taken. Add an initial, or if it is yours, ask the host for it back.")
-        raise LabError(f"The name {name} is taken. Add an initial.")
+            raise NameTaken(
+                _("The name {name} is taken. Add an initial, or if it is yours, ask the host for it back.", name=name)
+            )
+        raise LabError(_("The name {name} is taken. Add an initial.", name=name))
     _TICKETS.put(lab.db, _digest(ticket), _Holder(name=name, role="participant"), name)
     return Lab(lab.db, name, "participant"), ticket
 
@@ -160,14 +164,16 @@ def admit(lab: Lab, name: str, ticket: str | None = None) -> tuple[Lab, str]:
 def _check_code(lab: Lab, code: str, source: str) -> None:
     """Only wrong codes count, since a whole room may share one address. Past the limit the right one fails too."""
     minute = int(time.time() // 60)
+    # not translated
     key = f"wrong codes:{source}:{minute}"
     if _same(re.sub(r"[\s-]", "", person_key(code)), room_access(lab.db).code.casefold()):
         if budgets.balance(lab.db, key).held < WRONG_CODES_A_MINUTE:
             return
     elif budgets.reserve(lab.db, {key: 1}, {key: WRONG_CODES_A_MINUTE}) is None:
+        # not translated
         budgets.clear(lab.db, f"wrong codes:{source}:{minute - 1}")
-        raise NotAllowed("That is not this room's code. Check it against the host's screen.")
-    raise NotAllowed("Too many wrong codes have come from your address. Wait a minute, then try again.")
+        raise NotAllowed(_("That is not this room's code. Check it against the host's screen."))
+    raise NotAllowed(_("Too many wrong codes have come from your address. Wait a minute, then try again."))
 
 
 def join(lab: Lab, ticket: str, code: str, name: str, source: str) -> Lab:
@@ -185,7 +191,7 @@ def claim_name(lab: Lab, ticket: str, code: str, name: str, source: str) -> None
     """For someone who has lost their cookie. It takes the room's code, and then the host's word."""
     _check_code(lab, code, source)
     if (person := PEOPLE.get(lab.db, person_key(check_name(name, "A person")))) is None:
-        raise LabError("Nobody has joined under that name. Check its spelling, or join anew.")
+        raise LabError(_("Nobody has joined under that name. Check its spelling, or join anew."))
     withdraw_claim(lab, ticket)
     CLAIMS.put(lab.db, _digest(ticket), Claim(name=person.name, number=f"{secrets.randbelow(10_000):04}"), person.name)
 
@@ -205,13 +211,13 @@ def as_claimant(lab: Lab, ticket: str | None) -> Lab | None:
 
 def waiting_claims(lab: Lab) -> dict[str, Claim]:
     """By their ids, oldest first."""
-    lab.require_owner("see who asks for a name")
+    lab.require_owner(N_("see who asks for a name"))
     return {key: claim for key, claim in CLAIMS.all(lab.db).items() if not claim.refused}
 
 
 def settle_claim(lab: Lab, claim_id: str, *, granted: bool) -> None:
     """A name has one browser, so the one that had it is signed out. That is also how a wrong grant is undone."""
-    lab.require_owner("give a name back")
+    lab.require_owner(N_("give a name back"))
     with lab.db.write() as connection:
         if (claim := CLAIMS.get_within(connection, claim_id)) is None or claim.refused:
             return

@@ -6,6 +6,7 @@ from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass, replace
 
 from react_core.common.errors import LabError, NotAllowed, OverBudget
+from react_core.common.language import N_, _
 from react_core.common.progress import SILENT, Watcher
 from react_core.models.base import Request
 from react_core.models.registry import open_model
@@ -30,7 +31,7 @@ def _one_place_in_line(name: str, watcher: Watcher) -> Iterator[None]:
     place = _one_each.setdefault(name, threading.Lock())
     while not place.acquire(timeout=0.2):
         watcher.check()
-        watcher.on_note("Waiting for your earlier request to the local model")
+        watcher.on_note(_("Waiting for your earlier request to the local model"))
     try:
         yield
     finally:
@@ -47,7 +48,12 @@ class BudgetedModel:
     def complete(self, request: Request, watcher: Watcher = SILENT) -> Reply:
         require_rooms_model(self.lab, self.spec)
         if len(request.model_dump_json()) > LONGEST_REQUEST:
-            raise NotAllowed(f"Only the host can send over {LONGEST_REQUEST:,} characters at once. Shorten the text.")
+            raise NotAllowed(
+                _(
+                    "Only the host can send over {longest_request:,} characters at once. Shorten the text.",
+                    longest_request=LONGEST_REQUEST,
+                )
+            )
         in_line = _one_place_in_line(self.lab.user, watcher) if self.spec.backend == "local" else nullcontext()
         with self._one_call(), in_line:
             return open_model(self.spec).complete(request, watcher)
@@ -58,8 +64,21 @@ class BudgetedModel:
         db, mine = self.lab.db, calls_key(self.lab.user)
         limits, call = budgets_of(db), {mine: 1, ROOM_CALLS: 1}
         if full := budgets.reserve(db, call, {mine: limits.person, ROOM_CALLS: limits.room}):
-            whose = f"Your budget of {limits.person:,}" if full == mine else f"The room's budget of {limits.room:,}"
-            raise OverBudget(f"{whose} model calls is spent. Ask the host for more. Recorded runs are still free.")
+            if full == mine:
+                raise OverBudget(
+                    _(
+                        "Your budget of {n:,} model calls is spent. Ask the host for more. Recorded runs are still "
+                        "free.",
+                        n=limits.person,
+                    )
+                )
+            raise OverBudget(
+                _(
+                    "The room's budget of {n:,} model calls is spent. Ask the host for more. Recorded runs are still "
+                    "free.",
+                    n=limits.room,
+                )
+            )
         try:
             yield
         except BaseException:
@@ -70,17 +89,17 @@ class BudgetedModel:
 
 def require_rooms_model(lab: Lab, model: ModelSpec) -> None:
     if lab.role != "owner" and model != chosen_model(lab):
-        raise NotAllowed("Only the host can choose the model. Try again, to go on with the room's.")
+        raise NotAllowed(_("Only the host can choose the model. Try again, to go on with the room's."))
 
 
 def require_rooms_wiki(lab: Lab, wiki: str | None) -> None:
     if lab.role != "owner" and wiki not in (None, "offline", chosen_wiki(lab).wiki or "live"):
-        lab.require_owner("choose the wiki")
+        lab.require_owner(N_("choose the wiki"))
 
 
 def require_own(lab: Lab, run: Run) -> None:
     if run.created_by != lab.user:
-        lab.require_owner("add to someone else's run")
+        lab.require_owner(N_("add to someone else's run"))
 
 
 def as_seen_by(lab: Lab, only: RunFilter) -> RunFilter:
@@ -94,14 +113,15 @@ class _Revealed(Record):
     pass
 
 
+# not translated
 REVEALED = DocumentCollection("revealed study", _Revealed)
 
 
 def reveal_study(lab: Lab, study: str, *, shown: bool = True) -> None:
     """Lets participants see what this study's labels come to. Who gave which stays with the host."""
-    lab.require_owner("reveal labels")
+    lab.require_owner(N_("reveal labels"))
     if not study:
-        raise LabError("Only a study's labels can be revealed. Choose a study.")
+        raise LabError(_("Only a study's labels can be revealed. Choose a study."))
     if shown:
         REVEALED.put(lab.db, study, _Revealed(), lab.user)
     else:
@@ -114,4 +134,4 @@ def revealed_studies(lab: Lab) -> list[str]:
 
 def require_revealed(lab: Lab, study: str | None) -> None:
     if lab.role != "owner" and study not in revealed_studies(lab):
-        lab.require_owner("see others' labels before they are revealed")
+        lab.require_owner(N_("see others' labels before they are revealed"))

@@ -1,5 +1,7 @@
 """Where the app may listen, and the address at which others find it."""
 
+# not translated: the whole file, which only the terminal hears from
+
 import ipaddress
 from urllib.parse import urlsplit
 

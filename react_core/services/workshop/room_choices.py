@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Sequence
 
 from react_core.common.errors import LabError, one_line
+from react_core.common.language import NP_, _, pgettext
 from react_core.forks import editable_fields
 from react_core.records.label_set import modes
 from react_core.records.room import Vote
@@ -13,6 +14,18 @@ from react_core.trace import Run, ToolCall
 
 LONGEST_ACTION = 200
 LONGEST_EDIT = 600
+_FIELD_WORDS = {
+    "thought": NP_("field", "thought"),
+    "action": NP_("field", "action"),
+    "observation": NP_("field", "observation"),
+    "message": NP_("field", "message"),
+    "system": NP_("field", "system"),
+}
+
+
+def field_word(field: str | None) -> str:
+    """For the middle of a sentence, in the reader's language."""
+    return pgettext("field", _FIELD_WORDS.get(str(field), str(field)))
 
 
 def action_turns(run: Run) -> list[int]:
@@ -23,14 +36,21 @@ def action_turns(run: Run) -> list[int]:
 def check_subject(vote: Vote, run: Run) -> None:
     if vote.kind == "label":
         if not run.done:
-            raise LabError("This run has not ended. Run it to the end, then ask for labels.")
+            raise LabError(_("This run has not ended. Run it to the end, then ask for labels."))
     elif vote.turn is None or not 1 <= vote.turn <= len(run.steps):
-        cure = f"Choose one from 1 to {len(run.steps)}." if run.steps else "Step it first."
-        raise LabError(f"This run has no such turn. {cure}")
+        if not run.steps:
+            raise LabError(_("This run has no such turn. Step it first."))
+        raise LabError(_("This run has no such turn. Choose one from 1 to {n}.", n=len(run.steps)))
     elif vote.kind == "action" and vote.turn not in action_turns(run):
-        raise LabError(f"Turn {vote.turn} has no action to predict. Choose another turn.")
+        raise LabError(_("Turn {turn} has no action to predict. Choose another turn.", turn=vote.turn))
     elif vote.kind == "edit" and vote.field not in editable_fields(run, vote.turn - 1):
-        raise LabError(f"Turn {vote.turn} has no {vote.field} to edit. Choose another turn or part.")
+        raise LabError(
+            _(
+                "Turn {n} has no {field} to edit. Choose another turn or part.",
+                n=vote.turn,
+                field=field_word(vote.field),
+            )
+        )
 
 
 def first_turns(run: Run, turns: int) -> Run:
@@ -53,7 +73,7 @@ def tools_on_offer(vote: Vote, run: Run) -> tuple[str, ...]:
     """The names that a predicted action can have. Empty where actions are free text."""
     step = run.steps[(vote.turn or 1) - 1]
     if step.phase in CLOSED_BOOK:
-        return ("Finish",)
+        return ("Finish",)  # not translated
     prompt = run.prompts.get(step.phase)
     named = all(call.name or call.rejected for each in run.steps for call in each.tool_calls)
     return prompt.actions if prompt and named else ()
@@ -71,14 +91,14 @@ def tidy_choice(vote: Vote, choice: str) -> str:
     """The choice as it is stored. Raises LabError for one that this vote does not offer."""
     if vote.kind == "label" or (vote.kind == "edit" and vote.phase == "open"):
         if choice not in (modes() if vote.kind == "label" else vote.proposals):
-            raise LabError(f"{one_line(choice, 40)!r} is not on offer. Choose one from the list.")
+            raise LabError(_("{choice!r} is not on offer. Choose one from the list.", choice=one_line(choice, 40)))
         return choice
     text = " ".join(choice.split())
     longest = LONGEST_EDIT if vote.kind == "edit" else LONGEST_ACTION
     if not (ToolCall(action=text).argument.strip() if vote.kind == "action" else text):
-        raise LabError("There is nothing to send yet. Type something first.")
+        raise LabError(_("There is nothing to send yet. Type something first."))
     if len(text) > longest:
-        raise LabError(f"That is longer than {longest} characters. Shorten it.")
+        raise LabError(_("That is longer than {longest} characters. Shorten it.", longest=longest))
     return text
 
 

@@ -5,6 +5,7 @@ import zipfile
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain
 
+from react_core.common.language import N_, in_english
 from react_core.exporters.label_rows import csv_line
 from react_core.exporters.native import WORKSHOP_RUNS
 from react_core.lessons.files import course
@@ -52,7 +53,7 @@ def _answers(lab: Lab) -> Rows:
 
 def room_archive(lab: Lab) -> bytes:
     """The ballots of a vote that is not yet revealed stay out of it."""
-    lab.require_owner("export the room")
+    lab.require_owner(N_("export the room"))
     sheets = {"people": _people, "ballots": _ballots, "tallies": _tallies, "lesson-answers": _answers}
     # The mark at the start tells Excel that a sheet is UTF-8.
     files: dict[str, Iterable[str]] = {
@@ -62,7 +63,7 @@ def room_archive(lab: Lab) -> bytes:
         **{f"{name}.csv": chain("\ufeff", map(csv_line, rows(lab))) for name, rows in sheets.items()},
     }
     packed = io.BytesIO()
-    with zipfile.ZipFile(packed, "w", zipfile.ZIP_DEFLATED) as archive:
+    with in_english(), zipfile.ZipFile(packed, "w", zipfile.ZIP_DEFLATED) as archive:
         for name, lines in files.items():
             with archive.open(name, "w", force_zip64=True) as file:
                 file.writelines(line.encode(errors="replace") for line in lines)

@@ -1,6 +1,7 @@
 """Where the host has sent the room, and what is on the projector."""
 
 from react_core.common.errors import LabError
+from react_core.common.language import N_, _
 from react_core.lessons.files import course
 from react_core.lessons.records import Lesson
 from react_core.records.filters import RunFilter, RunRow
@@ -29,14 +30,14 @@ def _check(lab: Lab, place: Destination | AnswerChart) -> None:
         raise NoSuchVote
     elif place.kind in ("lesson", "chart"):
         if (lesson := course().lessons.get(place.id)) is None:
-            raise LabError("There is no such lesson. Choose one from the list.")
+            raise LabError(_("There is no such lesson. Choose one from the list."))
         if place.part is not None and not 1 <= place.part <= len(lesson.parts):
-            raise LabError("This lesson has no such part. Choose one from the list.")
+            raise LabError(_("This lesson has no such part. Choose one from the list."))
 
 
 def send_everyone(lab: Lab, place: Destination) -> None:
     """Everyone's page goes there once, and so does the projector. People are free to move on afterwards."""
-    lab.require_owner("send the room somewhere")
+    lab.require_owner(N_("send the room somewhere"))
     _check(lab, place)
     root = load_run(lab.db, place.id).root_id if place.kind == "run" else ""
 
@@ -51,7 +52,7 @@ def send_everyone(lab: Lab, place: Destination) -> None:
 
 def project(lab: Lab, place: Destination | AnswerChart | None) -> None:
     """With None, the projector shows how to join."""
-    lab.require_owner("choose what the projector shows")
+    lab.require_owner(N_("choose what the projector shows"))
     if place:
         _check(lab, place)
     change_stage(lab.db, lambda stage: stage.but(projected=place, projected_turns=None), lab.user)
@@ -67,7 +68,7 @@ def _wall_follows(lab: Lab, stage: Stage, root: str) -> bool:
 
 def lead_to(lab: Lab, run_id: str, turns: int | None) -> None:
     """The host has moved to this run, or replays this many of its turns. Whoever was on one of its family follows."""
-    lab.require_owner("lead the room")
+    lab.require_owner(N_("lead the room"))
     root, before = load_run(lab.db, run_id).root_id, stage_of(lab.db)
     place, wall = Destination(kind="run", id=run_id), _wall_follows(lab, before, root)
 
@@ -85,7 +86,7 @@ def lead_to(lab: Lab, run_id: str, turns: int | None) -> None:
 
 def send_to_labels(lab: Lab, lesson: Lesson) -> None:
     """To the part of a lesson that compares everyone's labels."""
-    lab.require_owner("send the room somewhere")
+    lab.require_owner(N_("send the room somewhere"))
     part = next((number for number, each in enumerate(lesson.parts, 1) if each.show == "labels"), None)
     if part and in_workshop(lab.db):
         send_everyone(lab, Destination(kind="lesson", id=lesson.id, part=part))
@@ -105,7 +106,7 @@ def note_followed(lab: Lab, sendings: int) -> None:
 
 def participants_forks(lab: Lab, limit: int) -> list[RunRow]:
     """Newest first."""
-    lab.require_owner("list the participants' forks")
+    lab.require_owner(N_("list the participants' forks"))
     names = [person.name for person in people(lab)]
     theirs = as_seen_by(lab, RunFilter(created_by=names, purpose=["fork"]))
     return list_runs(lab.db, theirs, limit, newest=True) if names else []

@@ -8,6 +8,7 @@ from collections.abc import Collection
 
 from react_core.analysis.agreement import Agreement, alpha
 from react_core.common.errors import LabError, NotAllowed
+from react_core.common.language import N_, _
 from react_core.records.labels import Label
 from react_core.records.room import Ballot, Destination, Vote, VoteKind
 from react_core.services.lab import Lab
@@ -41,7 +42,7 @@ def open_vote(lab: Lab, kind: VoteKind, run_id: str, turn: int | None = None, fi
 
     `turn` counts from 1: the turn whose action is predicted, or whose `field` is edited.
     """
-    lab.require_owner("open a vote")
+    lab.require_owner(N_("open a vote"))
     draft = _draft(kind, run_id, turn, field)
     check_subject(draft, load_run(lab.db, run_id))
     ended = sum(vote.phase == "revealed" for vote in VOTES.all(lab.db, draft.id).values())
@@ -67,8 +68,9 @@ def _hand_in(lab: Lab, vote_id: str, text: str, phase: str) -> None:
     assisted = bool(hinted_runs(lab.db, lab.user, [run_id]))
     with holding(lab.db, vote_id) as held:
         if held.vote.phase != phase:
-            late = "Proposals are closed." if phase == "proposing" else "This vote is not open."
-            raise LabError(f"{late} Wait for the host's next question.")
+            if phase == "proposing":
+                raise LabError(_("Proposals are closed. Wait for the host's next question."))
+            raise LabError(_("This vote is not open. Wait for the host's next question."))
         held.take(Ballot(person=lab.user, choice=tidy_choice(held.vote, text), assisted=assisted))
 
 
@@ -94,20 +96,20 @@ def handed_in(lab: Lab, vote: Vote) -> int:
 
 def proposed_so_far(lab: Lab, vote_id: str) -> list[str]:
     """Without names. The host reads them before the room does."""
-    lab.require_owner("read the proposals before the vote")
+    lab.require_owner(N_("read the proposals before the vote"))
     ballots = BALLOTS.all(lab.db, box_of(load_vote(lab, vote_id).but(phase="proposing")))
     return list(dict.fromkeys(ballot.choice for ballot in ballots.values()))
 
 
 def start_voting(lab: Lab, vote_id: str, chosen: Collection[str] | None = None) -> Vote:
     """Ends the proposing. With `chosen`, only those proposals go to the vote."""
-    lab.require_owner("start the voting")
+    lab.require_owner(N_("start the voting"))
     with holding(lab.db, vote_id) as held:
         if held.vote.phase != "proposing":
             return held.vote
         texts = dict.fromkeys(ballot.choice for ballot in held.ballots() if chosen is None or ballot.choice in chosen)
         if not texts:
-            raise LabError("There is no proposal to vote on. Wait for one.")
+            raise LabError(_("There is no proposal to vote on. Wait for one."))
         return held.become(held.vote.but(phase="open", proposals=tuple(texts)), lab.user)
 
 
@@ -118,14 +120,14 @@ def _as_label(vote: Vote, ballot: Ballot) -> Label:
 
 def reveal(lab: Lab, vote_id: str) -> Vote:
     """Closes the vote and counts it. The winning edit is run."""
-    lab.require_owner("reveal a vote")
+    lab.require_owner(N_("reveal a vote"))
     with holding(lab.db, vote_id) as held:
         vote = held.vote
         if vote.phase == "proposing":
-            raise LabError("The room is still proposing. Start the voting first.")
+            raise LabError(_("The room is still proposing. Start the voting first."))
         if vote.phase == "open":
             if not (ballots := held.ballots()):
-                raise LabError("Nobody has voted yet. Wait for a vote, or ask something else.")
+                raise LabError(_("Nobody has voted yet. Wait for a vote, or ask something else."))
             tally = count_choices(vote, [ballot.choice for ballot in ballots])
             labels = [_as_label(vote, ballot) for ballot in ballots if vote.kind == "label"]
             vote = held.become(vote.but(phase="revealed", tally=tally), lab.user, labels)
@@ -144,10 +146,10 @@ def fork_id(vote: Vote) -> str:
 
 def run_winner(lab: Lab, vote_id: str) -> Run:
     """Forks the run once, with the room's model. Called again, it only goes on after an outage."""
-    lab.require_owner("run the room's edit")
+    lab.require_owner(N_("run the room's edit"))
     vote = load_vote(lab, vote_id)
     if not (vote.tally and vote.field and vote.turn):
-        raise LabError("This vote has no winning edit. Reveal a vote on edits first.")
+        raise LabError(_("This vote has no winning edit. Reveal a vote on edits first."))
     run, edit = load_run(lab.db, vote.run_id), Edit(field=vote.field, text=vote.tally[0][0])
     wiki = "offline" if run.setup.wiki == "offline" else chosen_wiki(lab).wiki
     fork = stepping.store_fork(lab, run, vote.turn, stepping.ModelAndWiki(chosen_model(lab), wiki), edit, fork_id(vote))
@@ -161,10 +163,10 @@ def winning_fork(lab: Lab, vote: Vote) -> Run | None:
 
 def revealed_ballots(lab: Lab, vote_id: str) -> list[Ballot]:
     """Who chose what."""
-    lab.require_owner("see who chose what")
+    lab.require_owner(N_("see who chose what"))
     vote = load_vote(lab, vote_id)
     if vote.phase != "revealed":
-        raise NotAllowed("Ballots are secret until the reveal. Reveal the vote first.")
+        raise NotAllowed(_("Ballots are secret until the reveal. Reveal the vote first."))
     return list(BALLOTS.all(lab.db, box_of(vote)).values())
 
 
@@ -172,7 +174,7 @@ def agreeing_pairs(vote: Vote) -> float | None:
     """The share of pairs of voters who chose the same. None with fewer than two."""
     if vote.total < 2:
         return None
-    return sum(count * (count - 1) for _, count in vote.tally) / (vote.total * (vote.total - 1))
+    return sum(count * (count - 1) for _unused, count in vote.tally) / (vote.total * (vote.total - 1))
 
 
 def room_agreement(lab: Lab) -> Agreement:

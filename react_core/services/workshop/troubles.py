@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from react_core.common.language import reworded
+from react_core.common.language import N_, _, reworded
 from react_core.records.jobs import Job
 from react_core.services.lab import Lab
 from react_core.services.runs.settings import chosen_model
@@ -12,6 +12,7 @@ from react_core.store.room import TROUBLES_SEEN, TroublesSeen, participants_fail
 from react_core.store.runs import find_run
 from react_core.trace import now
 
+# not translated
 _HOSTS_TO_CURE = ("ModelMissing", "Outage", "WikiOutage", "OverBudget")
 
 
@@ -19,13 +20,13 @@ def error_for_participant(kind: str, error: str) -> str:
     """A service's own message names addresses, commands and variables that only the host can use."""
     match kind:
         case "ModelMissing":
-            return "No recording goes this way, and the room has no model yet. Only the host can set one up."
-        case "Outage":
-            return "The room's model is not answering. Only the host can put that right, so try again when they say."
+            return _("No recording goes this way, and the room has no model yet. Only the host can set one up.")
+        case "Outage":  # not translated
+            return _("The room's model is not answering. Only the host can put that right, so try again when they say.")
         case "WikiOutage":
-            return "The live wiki is not answering. Go on with the offline one, or try again later."
+            return _("The live wiki is not answering. Go on with the offline one, or try again later.")
         case "RunOutage":
-            return "The room's model could not take this turn. Try again, or go back and make another edit."
+            return _("The room's model could not take this turn. Try again, or go back and make another edit.")
     return reworded(error)
 
 
@@ -55,7 +56,7 @@ def _unseen(lab: Lab) -> Iterator[Job]:
 
 def room_troubles(lab: Lab) -> list[Trouble]:
     """What has stopped participants' work since the host last dealt with it."""
-    lab.require_owner("see what the room is stuck on")
+    lab.require_owner(N_("see what the room is stuck on"))
     by_kind: dict[str, list[Job]] = {}
     for job in _unseen(lab):
         by_kind.setdefault(job.error_kind, []).append(job)
@@ -66,13 +67,13 @@ def room_troubles(lab: Lab) -> list[Trouble]:
 
 
 def dismiss_troubles(lab: Lab) -> None:
-    lab.require_owner("dismiss what the room is stuck on")
+    lab.require_owner(N_("dismiss what the room is stuck on"))
     TROUBLES_SEEN.put(lab.db, "", TroublesSeen(at=now()), lab.user)
 
 
 def retry_troubles(lab: Lab) -> None:
     """Each person's latest run goes on. One that has another model than the room's is its owner's to take up."""
-    lab.require_owner("try the room's runs again")
+    lab.require_owner(N_("try the room's runs again"))
     latest = {job.created_by: job for job in _unseen(lab) if job.handler == "run"}
     dismiss_troubles(lab)
     model = chosen_model(lab)
