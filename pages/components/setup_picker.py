@@ -8,7 +8,7 @@ from pages.components.address import choice, joined, number, on_this_page, repla
 from pages.components.captions import distinct
 from pages.components.session import literal, reported
 from pages.components.tool_picker import settings_form, tool_switches
-from react_core.common.language import N_, _
+from react_core.common.language import N_, _, reworded
 from react_core.envs.registry import default_wiki, own_wikis
 from react_core.loop import MOST_SAMPLES, MOST_STEPS
 from react_core.services.lab import Lab
@@ -97,7 +97,7 @@ def setup_picker(lab: Lab, question: Question, setup: Setup, clears: Sequence[st
     with st.popover(_("Options"), icon=":material/tune:", key="options", on_change="rerun"), st.container(width=360):
         names = prompt_names(lab, task.name)
         prompt = choice(_("Prompt"), "prompt", {name: name for name in names}, clears=clears)
-        st.caption(literal(_(names[prompt])))
+        st.caption(literal(reworded(names[prompt])))
         editing = lab.role == "owner" and st.button(_("Edit this prompt"), icon=":material/edit:", on_click=close)
         usual = task.handover_steps if setup.style == "react-then-cot-sc" else task.max_steps
         with st.container(horizontal=True):
