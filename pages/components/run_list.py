@@ -8,6 +8,7 @@ import streamlit as st
 from pages.components.address import number_in_address, set_address
 from pages.components.links import STEP
 from pages.components.session import current_lab, literal
+from pages.components.trace.view import model_title
 from react_core.common.errors import one_line
 from react_core.common.language import N_, _, ngettext, pgettext
 from react_core.common.names import same_person
@@ -54,7 +55,12 @@ def _facts(row: RunRow) -> str:
         for name, text in ((_("Answer"), row.answer), (_("Gold"), row.gold))
         if text and text.strip()
     ]
-    setup = [_(style_title(row.style)), row.model, row.batch, ngettext("{n:,} turn", "{n:,} turns", row.turns)]
+    setup = [
+        _(style_title(row.style)),
+        model_title(row.model),
+        row.batch,
+        ngettext("{n:,} turn", "{n:,} turns", row.turns),
+    ]
     colour, words = _VERDICTS.get(row.outcome, ("gray", N_("Unscored")))
     verdict = f":{colour}-badge[{_(words)}]"
     # Not a caption, which would fade the verdict too.

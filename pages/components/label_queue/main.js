@@ -97,7 +97,7 @@ export class Queue {
   /** @param {Suggestion} suggestion */
   suggested({ source, label, step, evidence }) {
     const said = evidence && pgettext("after a label", ": {text}", { text: evidence });
-    const words = [el("b", null, this.mode(label)?.title ?? label), step !== null && _(", turn {n}", { n: step }), said];
+    const words = [el("b", null, this.mode(label)?.title ?? label), typeof step === "number" && _(", turn {n}", { n: step }), said];
     const by = source === "rules" ? _("suggested by rules") : _("suggested by {source}", { source: source.replace(/^judge:/, _("judge:")) });
     return [tag(by), el("span.clip", { title: evidence }, words)];
   }

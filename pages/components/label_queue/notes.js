@@ -1,9 +1,10 @@
 // The queue's notes: one on the whole run, beside the trace, and any number on its turns and words.
 
 import { button, el } from "../shared/dom.js";
-import { LONGEST_NOTE, shownNote } from "../shared/labels.js";
+import { LONGEST_NOTE } from "../shared/labels.js";
 import { _ } from "../shared/language.js";
 import { randomId } from "../shared/outbox.js";
+import { shownNote } from "../trace/words.js";
 
 /** @import { TurnNote } from "../generated" */
 /** @import { Queue } from "./main.js" */

@@ -1,10 +1,11 @@
 // The queue's controls. Handlers read the state when they run, since a burst of keys reuses the same buttons.
 
 import { button, el } from "../shared/dom.js";
-import { modeButtons, shownNote, turnAtFault } from "../shared/labels.js";
+import { modeButtons, turnAtFault } from "../shared/labels.js";
 import { _, pgettext } from "../shared/language.js";
 import { askForMode, fitFor } from "../shared/new-mode.js";
 import { allTurns } from "../trace/map.js";
+import { shownNote } from "../trace/words.js";
 import { BY_TOUCH, runNote } from "./notes.js";
 
 /** @import { Queue } from "./main.js" */

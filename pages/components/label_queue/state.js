@@ -1,7 +1,8 @@
 // One person's way through one study: where they are, what they gave, and the traces held for the next keys.
 
-import { NO_LABEL, NO_REMARKS } from "../shared/labels.js";
+import { NO_LABEL } from "../shared/labels.js";
 import { allTurns } from "../trace/map.js";
+import { NO_REMARKS } from "../trace/words.js";
 
 /** @import { LabelAction, LabelQueueProps, LabelView, QueueCard, QueueReading, ReadQueue, Suggestion } from "../generated" */
 /** @import { Unstamped } from "../shared/outbox.js" */

@@ -31,7 +31,7 @@ function confirmation(queue, last) {
   const mode = queue.mode(label);
   const words = queue.nodes.once("last", [number, last.given, last.undone, last.noted, mode], () => {
     const what = label ? `✓ ${mode?.title ?? label}` : last.undone ? _("Undone") : last.noted ? _("✓ Noted") : _("Skipped");
-    const where = step !== null && _(", turn {n}", { n: step });
+    const where = typeof step === "number" && _(", turn {n}", { n: step });
     return el(".confirmed", { "--colour": mode?.colour, title: last.question }, _("Run {n}: ", { n: number }), el("b", null, what), where);
   });
   return [words, label && suggestionFor(queue, last)];

@@ -1,11 +1,11 @@
 // What stands beside a run: its branches, its label, or a legend until it has either.
 
 import { button, el, present } from "../shared/dom.js";
-import { LONGEST_NOTE, NO_LABEL, PAUSE_MS, modeButtons, shownNote, turnAtFault, whyLink } from "../shared/labels.js";
+import { LONGEST_NOTE, NO_LABEL, PAUSE_MS, modeButtons, turnAtFault, whyLink } from "../shared/labels.js";
 import { _, pgettext } from "../shared/language.js";
 import { allTurns } from "../trace/map.js";
 import { VERDICTS } from "../trace/turns.js";
-import { fieldName } from "../trace/words.js";
+import { fieldName, shownNote } from "../trace/words.js";
 
 /** @import { AmendLabel, BranchView } from "../generated" */
 /** @import { Column } from "./column.js" */

@@ -13,9 +13,6 @@ export const NO_LABEL = { label: null, step: null, note: "", turn_notes: [], sec
 // A note is sent once the typing pauses, so that not every letter is a revision.
 export const PAUSE_MS = 600;
 export const LONGEST_NOTE = 10_000;
-export const NO_REMARKS = "No remarks."; // not translated: it is stored
-/** @param {string} note */
-export const shownNote = (note) => (note === NO_REMARKS ? _("No remarks.") : note);
 
 // `keys` is off where several runs share the keyboard. `defined` puts each definition on its button.
 /**

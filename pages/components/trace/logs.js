@@ -57,7 +57,8 @@ export function briefing({ id, tools, metadata }, reader) {
 /** @param {Speaker} speaker */
 export function speakerLine({ name, to, place }) {
   const colour = SPEAKER_COLOURS[place % SPEAKER_COLOURS.length];
-  return el(".speaker", { "--colour": colour }, name && el("bdi", null, name), to && el("span.quiet", null, withParts(pgettext("speaker", "to {name}"), { name: el("bdi", null, to) })));
+  const addressee = to && el("span.quiet", null, withParts(pgettext("speaker", "to {name}"), { name: el("bdi", null, to) }));
+  return el(".speaker", { "--colour": colour }, name && el("bdi", null, name), addressee);
 }
 
 // A sub-agent's turns are open at first, so its key among the reader's stands for folding them.

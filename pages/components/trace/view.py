@@ -25,6 +25,7 @@ from react_core.common.language import N_, NP_, _, ngettext, pgettext, reworded
 from react_core.envs.logged import log_of
 from react_core.envs.scene import scene_of
 from react_core.forks import editable_fields
+from react_core.importers.draft import UNKNOWN_MODEL
 from react_core.lessons.files import glossary
 from react_core.models.base import Exchange, ToolSpec
 from react_core.records.label_set import Mode, modes_for
@@ -56,6 +57,10 @@ def usage(calls: Sequence[ModelCall]) -> str:
         _("{seconds:.1f} s", seconds=seconds) if seconds else "",
     ]
     return " · ".join(filter(None, parts))
+
+
+def model_title(name: str) -> str:
+    return _(name) if name == UNKNOWN_MODEL else name
 
 
 def turn_name(style: str, number: int) -> str:
@@ -241,7 +246,7 @@ def run_view(run: Run, whole: Collection[str] = ()) -> RunView:
         ],
         done=run.done,
         style=_(style_title(setup.style)) + (f" ({setup.variant})" if setup.variant else ""),
-        model=setup.model.name,
+        model=model_title(setup.model.name),
         tags=[tag for tag, has in origins.items() if has],
         usage=" · ".join(
             filter(None, [ngettext("{n:,} turn", "{n:,} turns", len(run.steps)) if run.steps else "", usage(run.calls)])

@@ -1,4 +1,4 @@
-// The reader's words for what the server names by an id: fields, tags and signs.
+// The reader's words for what is stored or sent as an id: fields, tags and signs.
 
 import { _, pgettext } from "../shared/language.js";
 
@@ -52,3 +52,7 @@ export const REQUIREMENTS = {
   option: pgettext("requirement", "option"),
   price: pgettext("requirement", "price"),
 };
+
+export const NO_REMARKS = "No remarks."; // not translated: it is stored
+/** @param {string} note */
+export const shownNote = (note) => (note === NO_REMARKS ? _("No remarks.") : note);
