@@ -8,7 +8,7 @@ import streamlit as st
 from pages.components.address import number_in_address, set_address
 from pages.components.links import STEP
 from pages.components.session import current_lab, literal
-from pages.components.trace.view import model_title
+from pages.components.trace.view import model_name
 from react_core.common.errors import one_line
 from react_core.common.language import N_, _, ngettext, pgettext
 from react_core.common.names import same_person
@@ -56,8 +56,8 @@ def _facts(row: RunRow) -> str:
         if text and text.strip()
     ]
     setup = [
-        _(style_title(row.style)),
-        model_title(row.model),
+        style_title(row.style),
+        model_name(row.model),
         row.batch,
         ngettext("{n:,} turn", "{n:,} turns", row.turns),
     ]
@@ -76,7 +76,7 @@ def _notes(given: Sequence[Label], reader: str) -> str:
             where = "" if note.turn is None else _(", turn {n}", n=note.turn)
             text = _(_NO_REMARKS) if note.text == _NO_REMARKS else one_line(note.text, 300)
             lines.append(f"<b>{escape(by)}{where}:</b> <bdi>{escape(text)}</bdi>")
-    more = [_("And {n:,} more.", n=len(lines) - _NOTES_SHOWN)] if len(lines) > _NOTES_SHOWN else []
+    more = [pgettext("notes", "And {n:,} more.", n=len(lines) - _NOTES_SHOWN)] if len(lines) > _NOTES_SHOWN else []
     return f'<div style="{_NOTE_STYLE}">{"<br>".join([*lines[:_NOTES_SHOWN], *more])}</div>'
 
 

@@ -8,13 +8,13 @@ from pages.components.address import choice, joined, number, on_this_page, repla
 from pages.components.captions import distinct
 from pages.components.session import literal, reported
 from pages.components.tool_picker import settings_form, tool_switches
-from react_core.common.language import N_, _, reworded
+from react_core.common.language import N_, _
 from react_core.envs.registry import default_wiki, own_wikis
 from react_core.loop import MOST_SAMPLES, MOST_STEPS
 from react_core.services.lab import Lab
 from react_core.services.runs.saved_prompts import prompt_names, prompts_for, save_prompt
 from react_core.services.runs.settings import WikiChoice, chosen_wiki, set_wiki
-from react_core.styles.catalog import STYLES, style_title
+from react_core.styles.catalog import style_title
 from react_core.styles.prompts import prompt_choices
 from react_core.tasks.catalog import task_named
 from react_core.trace import Question, Setup
@@ -35,7 +35,7 @@ def point_address_at_setup(setup: Setup) -> None:
 
 
 def style_picker(task: str, name: str, default: str, clears: Sequence[str], width: int = 190) -> str:
-    options = {style: _(STYLES[style].title) for style in task_named(task).styles}
+    options = {style: style_title(style) for style in task_named(task).styles}
     return choice(_("Style"), name, options, default=default, clears=clears, label_visibility="collapsed", width=width)
 
 
@@ -44,7 +44,7 @@ def _edit_prompt(lab: Lab, question: Question, setup: Setup, clears: Sequence[st
     with reported(), st.form("prompt", border=False):
         edited = {}
         for phase, prompt in prompts_for(lab, task, setup, question).items():
-            title = _(style_title(phase))
+            title = style_title(phase)
             instruction = st.text_area(_("{title}: instruction", title=title), prompt.instruction, height=150)
             examples = st.text_area(_("{title}: examples", title=title), prompt.examples, height=300)
             edited[phase] = prompt.but(instruction=instruction, examples=examples)
@@ -97,7 +97,7 @@ def setup_picker(lab: Lab, question: Question, setup: Setup, clears: Sequence[st
     with st.popover(_("Options"), icon=":material/tune:", key="options", on_change="rerun"), st.container(width=360):
         names = prompt_names(lab, task.name)
         prompt = choice(_("Prompt"), "prompt", {name: name for name in names}, clears=clears)
-        st.caption(literal(reworded(names[prompt])))
+        st.caption(literal(names[prompt]))
         editing = lab.role == "owner" and st.button(_("Edit this prompt"), icon=":material/edit:", on_click=close)
         usual = task.handover_steps if setup.style == "react-then-cot-sc" else task.max_steps
         with st.container(horizontal=True):

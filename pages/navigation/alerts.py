@@ -7,6 +7,7 @@ from pages.components.links import ROOM
 from pages.components.session import literal
 from pages.components.watch.view import rerun_on
 from react_core.common.errors import one_line
+from react_core.common.language import _
 from react_core.services.lab import Lab
 from react_core.services.workshop.joining import Claim, settle_claim, waiting_claims
 from react_core.services.workshop.troubles import Trouble, dismiss_troubles, retry_troubles, room_troubles
@@ -25,11 +26,15 @@ div:has(> .st-key-alerts) { position: fixed; right: 1rem; bottom: 1rem; z-index:
 def _claim(lab: Lab, claim_id: str, claim: Claim) -> None:
     with st.container(key=f"alert-{claim_id}"):
         st.markdown(
-            f"Someone asks to be **{literal(claim.name)}** again. Check that their screen shows **{claim.number}**. "
-            "The browser that has the name now will lose it."
+            _(
+                "Someone asks to be **{name}** again. Check that their screen shows **{number}**. The browser that "
+                "has the name now will lose it.",
+                name=literal(claim.name),
+                number=claim.number,
+            )
         )
         buttons = st.container(horizontal=True)
-        for caption, granted in (("Give the name back", True), ("Refuse", False)):
+        for caption, granted in ((_("Give the name back"), True), (_("Refuse"), False)):
             key = f"claim:{claim_id}:{granted}"
             buttons.button(caption, key=key, on_click=settle_claim, args=(lab, claim_id), kwargs={"granted": granted})
 
@@ -38,15 +43,18 @@ def _trouble(trouble: Trouble) -> None:
     count = len(trouble.people)
     match trouble.kind:
         case "ModelMissing":
-            what = f"**People waiting for a model: {count}.** Download one, or choose another, on the Room page."
+            what = _(
+                "**People waiting for a model: {count}.** Download one, or choose another, on the Room page.",
+                count=count,
+            )
         case "OverBudget":
-            what = f"**People out of model calls: {count}.** Raise the budgets on the Room page."
+            what = _("**People out of model calls: {count}.** Raise the budgets on the Room page.", count=count)
         case "WikiOutage":
-            what = f"**People stopped by the live wiki: {count}.** {literal(trouble.error)}"
+            what = _("**People stopped by the live wiki: {count}.** {error}", count=count, error=literal(trouble.error))
         case _:
-            what = f"**People stopped by the model: {count}.** {literal(trouble.error)}"
+            what = _("**People stopped by the model: {count}.** {error}", count=count, error=literal(trouble.error))
     st.markdown(what)
-    st.caption(literal(one_line(", ".join(trouble.people), 160)))
+    st.caption(literal(one_line(_(", ").join(trouble.people), 160)))
 
 
 @st.fragment
@@ -60,8 +68,8 @@ def _alerts(lab: Lab) -> None:
             for trouble in troubles:
                 _trouble(trouble)
             buttons = st.container(horizontal=True, vertical_alignment="center")
-            buttons.button("Try their runs again", on_click=retry_troubles, args=(lab,))
-            buttons.button("Dismiss", type="tertiary", on_click=dismiss_troubles, args=(lab,))
+            buttons.button(_("Try their runs again"), on_click=retry_troubles, args=(lab,))
+            buttons.button(_("Dismiss"), type="tertiary", on_click=dismiss_troubles, args=(lab,))
 
 
 def host_alerts(lab: Lab) -> None:

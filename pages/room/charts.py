@@ -63,6 +63,6 @@ def label_bars(labelled: Sequence[Labelled]) -> str:
             for mode in modes
             if (count := each.everyones[mode])
         )
-        style, question = escape(_(style_title(each.run.setup.style))), escape(each.run.question.text)
+        style, question = escape(style_title(each.run.setup.style)), escape(each.run.question.text)
         rows.append(f'<b>{style}</b><span dir="auto">{question}</span><div class="stack">{stack}</div>')
     return f'<div class="class-legend">{legend}</div><div class="class-labels">{"".join(rows)}</div>'

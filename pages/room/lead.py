@@ -53,7 +53,7 @@ def _caption(row: RunRow) -> str:
     whose = _("recorded") if row.recorded else one_line(row.batch or row.created_by, 24)
     whose = _("{whose}, fork", whose=whose) if row.parent_id else whose
     outcome = pgettext("outcome", _OUTCOMES[row.outcome])
-    return f"{whose} · {one_line(row.question, 70)} · {_(style_title(row.style))} · {outcome}"
+    return f"{whose} · {one_line(row.question, 70)} · {style_title(row.style)} · {outcome}"
 
 
 def _pick_run(lab: Lab) -> Run | None:

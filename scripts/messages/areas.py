@@ -20,7 +20,7 @@ AREAS = {
         *_below("react_core", "common/ services/jobs services/lab. services/changes"),
     ],
     "classroom": [
-        *_below("pages", "room/ lessons/ navigation/admission navigation/join_screen"),
+        *_below("pages", "room/ lessons/ navigation/admission navigation/alerts navigation/join_screen"),
         *_below("pages/components", "follow/ vote/ watch/ run_view/ label_queue/ trace/"),
         "pages/components/",
         *_below("react_core", "lessons/ services/workshop/ services/lessons/ records/room"),

@@ -15,7 +15,7 @@ from pages.components.run_view.records import (
     RecordedEdit,
 )
 from pages.components.run_view.related_runs import parting_of, turns_in_common
-from pages.components.trace.view import label_view, modes_view, run_view, turn_name
+from pages.components.trace.view import label_view, model_name, modes_view, run_view, turn_name
 from react_core.common.language import _, reworded
 from react_core.envs.logged import log_of
 from react_core.envs.registry import own_wikis
@@ -64,7 +64,7 @@ def _family(lab: Lab, run: Run) -> list[BranchView]:
             turn=turn_name(row.style, row.fork_turn) if row.fork_turn else "",
             outcome=cast(Outcome, row.outcome),
             answer=row.answer,
-            model=row.model,
+            model=model_name(row.model),
         )
         for row in reversed(rows)
     ]
@@ -139,7 +139,7 @@ def _column_view(
         wiki=_wiki_caption(run),
         download=download,
         family=_family(lab, run) if run.id else [],
-        recorded_edits=[RecordedEdit(turn=turn, title=_(title), text=text) for turn, title, text in edits],
+        recorded_edits=[RecordedEdit(turn=turn, title=title, text=text) for turn, title, text in edits],
         label_slots=[_slot_view(run, slot) for slot in slots],
         label_title=(slots[0].study or default_set()).mode(mine.label).shown_title
         if mine and mine.label and len(runs) > 1

@@ -28,11 +28,13 @@ from react_core.forks import editable_fields
 from react_core.importers.draft import UNKNOWN_MODEL
 from react_core.lessons.files import glossary
 from react_core.models.base import Exchange, ToolSpec
+from react_core.models.registry import model_title
 from react_core.records.label_set import Mode, modes_for
 from react_core.records.labels import Label
 from react_core.scoring.scorers import SCORER_TITLES, VERDICTS
 from react_core.styles.catalog import CLOSED_BOOK, style_title
 from react_core.styles.requests import request_of
+from react_core.styles.variants import variant_title
 from react_core.styles.votes import tally
 from react_core.tasks.catalog import TASKS, is_sparse
 from react_core.trace import EditableField, ModelCall, Run, Step, ToolCall
@@ -59,8 +61,8 @@ def usage(calls: Sequence[ModelCall]) -> str:
     return " · ".join(filter(None, parts))
 
 
-def model_title(name: str) -> str:
-    return _(name) if name == UNKNOWN_MODEL else name
+def model_name(name: str) -> str:
+    return _(name) if name == UNKNOWN_MODEL else model_title(name)
 
 
 def turn_name(style: str, number: int) -> str:
@@ -196,7 +198,7 @@ def _turn(
         tags=[
             *sorted(origins),
             *(["typed"] if step.typed else []),
-            *(pgettext("model", "by {name}", name=name) for name in sorted(others)),
+            *(pgettext("model", "by {name}", name=model_name(name)) for name in sorted(others)),
         ],
         signs=signs,
         problems=problems,
@@ -245,8 +247,8 @@ def run_view(run: Run, whole: Collection[str] = ()) -> RunView:
             each.but(text=reworded(each.text)) if each.kind == "price" else each for each in run.requirements
         ],
         done=run.done,
-        style=_(style_title(setup.style)) + (f" ({setup.variant})" if setup.variant else ""),
-        model=model_title(setup.model.name),
+        style=style_title(setup.style) + (f" ({variant_title(setup.variant)})" if setup.variant else ""),
+        model=model_name(setup.model.name),
         tags=[tag for tag, has in origins.items() if has],
         usage=" · ".join(
             filter(None, [ngettext("{n:,} turn", "{n:,} turns", len(run.steps)) if run.steps else "", usage(run.calls)])
@@ -324,7 +326,7 @@ def call_view(run: Run, position: int, number: int) -> CallView:
         # not translated
         reply="\n".join([reply.text, *(f"tool call: {use.name} {use.arguments}" for use in reply.tool_uses)]),
         facts=[
-            call.model.name,
+            model_name(call.model.name),
             usage([call]),
             pgettext("reply", _ORIGINS[reply.origin]),
             _(_REPLY_ENDINGS[reply.ending]),

@@ -95,7 +95,7 @@ def run_table(labelled: list[Labelled]) -> Table:
     rows = [
         {
             "question": question(each.run.question.text),
-            "style": _(style_title(each.run.setup.style)),
+            "style": style_title(each.run.setup.style),
             "answer": each.run.answer,
             "you": each.mine and each.mine.shown_title,
             "everyone": _(", ").join(f"{n} × {mode.shown_title}" for mode, n in each.everyones.most_common()),
@@ -127,9 +127,9 @@ def paper_table(labelled: list[Labelled]) -> Table:
             everyones = sum((each.everyones for each in half), Counter[Mode]())
             rows += [
                 {
-                    "runs": _("{style}, right", style=_(style_title(style)))
+                    "runs": _("{style}, right", style=style_title(style))
                     if outcome == "right"
-                    else _("{style}, wrong", style=_(style_title(style))),
+                    else _("{style}, wrong", style=style_title(style)),
                     "label": shipped_modes()[row].shown_title,
                     "paper": f"{share:.0f}%",
                 }

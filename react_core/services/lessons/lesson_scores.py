@@ -18,7 +18,7 @@ FULLY_RECORDED = ("standard", "cot", "act", "react")
 
 def paper_scores() -> Table:
     scores = paper().scores
-    styles = [figure(style, _(style_title(style)), "{:.1f}".format) for style in scores["hotpotqa"]]
+    styles = [figure(style, style_title(style), "{:.1f}".format) for style in scores["hotpotqa"]]
     rows = [{"task": _(title), **scores[task]} for task, title in _PAPER_TASKS.items()]
     notes = [_("Percentages for {model}, from Yao et al., 2023.", model=paper().model)]
     return Table("paper_scores", _("The paper's Table 1"), [Field("task", _("Task")), *styles], rows, notes)
@@ -40,6 +40,6 @@ def recorded_scores(lab: Lab) -> Table:
     rows = [
         {"task": _(title)} | {each: score(name, each) for each in FULLY_RECORDED} for name, title in _STARTERS.items()
     ]
-    fields = [Field("task", _("Task")), *(figure(style, _(style_title(style)), str) for style in FULLY_RECORDED)]
+    fields = [Field("task", _("Task")), *(figure(style, style_title(style), str) for style in FULLY_RECORDED)]
     notes = [_("Right answers of the small local model, with 95% Wilson intervals.")]
     return Table("recorded_scores", _("The recorded runs"), fields, rows, notes)
