@@ -12,7 +12,7 @@ from react_core.envs.logged import LogEnvironment, log_of
 from react_core.envs.toolbox.own_tools import WithOwnTools, own_tools
 from react_core.envs.wiki.env import WikiEnvironment
 from react_core.envs.wiki.live import LiveWiki, api_url
-from react_core.styles.languages import CHINESE, language_for, language_in
+from react_core.styles.languages import CHINESE, language_in, wiki_language
 from react_core.tasks.plugins import plugin_for, tools_of
 from react_core.trace import Question, Run
 
@@ -24,10 +24,12 @@ def _wiki_of(dataset: str) -> OfflineWiki | None:
         return None  # A typed or imported question may belong to no dataset that is here.
 
 
-def _spare_wiki(question: Question) -> OfflineWiki:
+def _spare_wiki(run: Run) -> OfflineWiki:
     """For a question that came without articles."""
     ready = {info.name for info in datasets() if info.ready}
-    name = "hotpotqa-offline" if question.dataset.startswith("hotpotqa") and "hotpotqa-offline" in ready else "starter"
+    name = "starter-zh" if wiki_language(run) else "starter"
+    if run.question.dataset.startswith("hotpotqa") and "hotpotqa-offline" in ready:
+        name = "hotpotqa-offline"
     wiki = open_dataset(name).wiki
     assert wiki is not None
     return wiki
@@ -51,7 +53,7 @@ def open_wiki(run: Run, choice: str | None) -> Wiki:
     if choice in (None, "offline") and (own := _wiki_of(run.question.dataset)):
         return own
     if choice == "offline":
-        return _spare_wiki(run.question)
+        return _spare_wiki(run)
     if named := own_wikis().get(choice or ""):
         return named
     opened = {call.source.title for step in run.steps for call in step.tool_calls if call.source}
@@ -68,8 +70,7 @@ def _built_in(run: Run, settings: Mapping[str, str]) -> Environment:
     if plugin:
         return cast(HasEnvironment, plugin).environment(run)
     actions = next((prompt.actions for prompt in run.prompts.values() if prompt.actions), None)
-    # The live wiki is that of the dataset's language, whatever the prompt's.
-    wiki = open_wiki(run, language_for(run.question) or "live" if run.setup.wiki == "live" else run.setup.wiki)
+    wiki = open_wiki(run, wiki_language(run) or "live" if run.setup.wiki == "live" else run.setup.wiki)
     # not translated
     return WikiEnvironment(wiki, actions or ("Search", "Lookup", "Finish"), language_in(*run.prompts.values()))
 

@@ -13,10 +13,12 @@ from react_core.datasets.sentences import split_sentences
 from react_core.diagnosis.repairs import repairs_for
 from react_core.envs.registry import open_environment
 from react_core.exporters.finetune import chat_of
-from react_core.loop import advance
+from react_core.loop import advance, start
+from react_core.styles.languages import language_for, wiki_language
 from react_core.styles.notation import notation_for
 from react_core.styles.prompts import WIKI_PROMPTS, built_in_prompt
 from react_core.styles.requests import request_of
+from react_core.trace import Question
 from tests.scripted import ScriptedModel, starter_run, to_the_end
 
 
@@ -142,3 +144,14 @@ def test_a_diagnosis_speaks_chinese_to_the_model():
     repairs = [cell.repair for cell in repairs_for(wrong, suggest(wrong))[0]]
     assert {"nudge", "remind"} <= {repair.kind for repair in repairs}
     assert not any(english_in(f"{repair.text} {repair.placebo or ''}") for repair in repairs)
+
+
+def test_a_typed_chinese_question_gets_the_chinese_prompt_and_wiki():
+    typed = Question(text="《边城》的作者出生在哪里？")
+    run = start(typed, chinese_run().setup.but(wiki="offline"))
+    assert run.prompts == chinese_run().prompts and wiki_language(run) == "zh"
+    run = advance(run, ScriptedModel(["想一想。\n行动 1：Search[边城]"]), open_environment(run))
+    assert "沈从文" in run.steps[0].tool_calls[0].observation
+    assert not wiki_language(run.but(prompts=starter_run().prompts))
+    for other in ({"text": "Who wrote the novel 边城?"}, {"text": "日本の首都はどこですか"}, {"dataset": "hotpotqa"}):
+        assert not language_for(typed.but(**other))

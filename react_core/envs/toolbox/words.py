@@ -5,9 +5,9 @@ from functools import cache
 from typing import Any
 
 from react_core.common.prompt_templates import say, table_of
+from react_core.styles.languages import is_chinese
 
 LANGUAGES = ("en", "zh")
-_HAN = re.compile("[\u3400-\u4dbf\u4e00-\u9fff]")
 
 
 class ToolInputError(Exception):
@@ -19,8 +19,7 @@ class ToolInputError(Exception):
 
 
 def language_of(text: str) -> str:
-    """A Chinese name in an English sentence does not make it Chinese."""
-    return "zh" if len(_HAN.findall(text)) > len(re.findall("[A-Za-z]+", text)) else "en"
+    return "zh" if is_chinese(text) else "en"
 
 
 def phrase(language: str, key: str, /, **values: object) -> str:

@@ -9,7 +9,7 @@ from react_core.common.names import same_person
 from react_core.records.labels import Label, Note
 from react_core.records.studies import Study
 from react_core.services.lab import Lab
-from react_core.services.labels.labelling import my_labels, save_labels
+from react_core.services.labels.labelling import keeping_given, my_labels, save_labels
 from react_core.store.hints import note_hints
 from react_core.store.labels import labels_of
 from react_core.store.notes import noted_runs, reading_order
@@ -81,11 +81,11 @@ def label_from_notes(lab: Lab, study: Study, mode_id: str, places: Iterable[Note
     held = dict(members(lab.db, study.name))
     latest_first = sorted(places, key=lambda place: (place.turn is None, place.turn), reverse=True)
     turns = {place.run_id: place.turn for place in latest_first if place.run_id in held}
-    mine, changed = my_labels(lab, list(turns), study.name), []
+    mine, changed = my_labels(lab, list(turns), study.name, as_given=True), []
     for run_id, turn in turns.items():
-        before = mine.get(run_id) or Label(run_id=run_id, annotator=lab.user, label=None, study=study.name)
-        if (label := _with_mode(before, mode_id, turn)) != before:
-            label = label if label.label == before.label else label.but(evidence=(), set_revision=0)
+        given = mine.get(run_id) or Label(run_id=run_id, annotator=lab.user, label=None, study=study.name)
+        if (label := _with_mode(before := study.read(given), mode_id, turn)) != before:
+            label = keeping_given(study, given, label if label.label == before.label else label.but(evidence=()))
             changed.append(label.but(id=new_id(), created_at=now(), skipped=False))
     save_labels(lab, changed)
 

@@ -8,7 +8,7 @@ from react_core.records.labels import TurnNote
 from react_core.records.set_revisions import LabelSet
 from react_core.services.lab import open_lab
 from react_core.services.labels import mode_naming
-from react_core.services.labels.label_sets import add_mode
+from react_core.services.labels.label_sets import add_mode, merge_modes, undo_merge
 from react_core.services.labels.labelling import amend_label, my_labels, my_marks
 from react_core.services.labels.notes import NotePlace, grouped_notes, label_from_notes, my_saturation, notes_on
 from react_core.services.labels.studies import create_study, study_named
@@ -93,6 +93,12 @@ def test_a_mode_made_of_notes_labels_their_runs_at_the_earliest_fault(alone):
     both = [("loop", 2, ()), ("misread", 1, ("loop",)), ("misread", None, ())]
     assert make("misread") == make("loop") == both
     assert my_saturation(lab, study_named(lab, "Pilot")) == ([1, 2, 2], 1, 0)
+
+    [merge] = merge_modes(lab, "Pilot", ["misread", "loop"]).merges
+    label_from_notes(lab, study_named(lab, "Pilot"), "misread", [NotePlace(run_id=first, turn=1)])
+    undo_merge(lab, "Pilot", merge.id)
+    kept = my_labels(lab, [first], "Pilot")[first]
+    assert (kept.label, kept.step) == ("loop", 1)
 
 
 @pytest.mark.parametrize("form", ["csv", "jsonl", "runs"])
