@@ -12,6 +12,7 @@ from pages.components.run_list import swatch
 from pages.components.session import literal, reported
 from pages.components.trace.reader import show_trace
 from react_core.analysis.settling import marked_turn
+from react_core.common.language import _, pgettext
 from react_core.common.names import same_person
 from react_core.records.label_set import RULE, modes_for
 from react_core.records.labels import Label
@@ -23,14 +24,14 @@ from react_core.trace import Run
 
 
 def _opinion(scope: Scope, label: Label) -> None:
-    who = f"Ruling by {label.annotator}" if label.adjudication else label.annotator
+    who = _("Ruling by {annotator}", annotator=label.annotator) if label.adjudication else label.annotator
     facts = [
-        "" if label.step is None else f"turn {label.step}",
-        *(f"also {scope.mode(each).title}" for each in label.secondary),
+        "" if label.step is None else _("turn {turn}", turn=label.step),
+        *(pgettext("secondary label", "also {label}", label=scope.mode(each).shown_title) for each in label.secondary),
     ]
-    facts += ["after a hint"] if label.assisted and not label.adjudication else []
-    line = ", ".join([swatch(scope.mode(label.label or "")), *map(escape, filter(None, facts))])
-    said = (f"Turn {each.turn}: {each.text}" if each.id else each.text for each in label.notes)
+    facts += [_("after a hint")] if label.assisted and not label.adjudication else []
+    line = _(", ").join([swatch(scope.mode(label.label or "")), *map(escape, filter(None, facts))])
+    said = (_("Turn {turn}: {text}", turn=each.turn, text=each.text) if each.id else each.text for each in label.notes)
     note = "".join(f'<br><i style="overflow-wrap: anywhere; white-space: pre-line">{escape(text)}</i>' for text in said)
     st.html(f"<b>{escape(who)}</b> &nbsp;{line}{note}")
 
@@ -39,11 +40,14 @@ def _ruling_form(lab: Lab, scope: Scope, run: Run, given: Sequence[Label], follo
     ruling = next((each for each in reversed(given) if each.adjudication), None)
     chosen = [each.label for each in given]
     modes = sorted(modes_for(run.outcome, list(scope.modes.values())), key=lambda mode: mode.id not in chosen)
-    titles, turns = {mode.id: mode.title for mode in modes}, range(0 if run.has_opening else 1, len(run.steps) + 1)
+    titles, turns = (
+        {mode.id: mode.shown_title for mode in modes},
+        range(0 if run.has_opening else 1, len(run.steps) + 1),
+    )
     with st.form(f"ruling:{run.id}:{ruling and ruling.id}", border=False):
         before = ruling.label if ruling and ruling.label in titles else None
         label = st.pills(
-            RULE,
+            _(RULE),
             list(titles),
             default=before,
             format_func=distinct({each: literal(title) for each, title in titles.items()}),
@@ -52,11 +56,11 @@ def _ruling_form(lab: Lab, scope: Scope, run: Run, given: Sequence[Label], follo
             # A turn that came with the label must not stay when the label is changed.
             own = ruling.step if ruling and ruling.step != marked_turn(given, before) else None
             place = turns.index(own) if own is not None and own in turns else None
-            step = st.selectbox("Turn at fault", turns, index=place, placeholder="As marked", width=140)
-            note = st.text_input("Reason", ruling.note if ruling else "")
-        if st.form_submit_button("Save the ruling", type="primary"):
+            step = st.selectbox(_("Turn at fault"), turns, index=place, placeholder=_("As marked"), width=140)
+            note = st.text_input(_("Reason"), ruling.note if ruling else "")
+        if st.form_submit_button(_("Save the ruling"), type="primary"):
             if label is None:
-                st.error("Choose a label first.")
+                st.error(_("Choose a label first."))
                 return
             with reported():
                 adjudicate(lab, scope, run.id, label, step, note)
@@ -67,38 +71,43 @@ def _ruling_form(lab: Lab, scope: Scope, run: Run, given: Sequence[Label], follo
 
 def _progress(queue: Sequence[RunVotes], place: int | None) -> None:
     with st.container(horizontal=True, vertical_alignment="center"):
-        for caption, to in (("Previous", -1), ("Next", 1)) if place is not None else ():
+        for caption, to in (
+            ((pgettext("dispute", "Previous"), -1), (pgettext("dispute", "Next"), 1)) if place is not None else ()
+        ):
             target = queue[((place or 0) + to) % len(queue)].run_id
             st.button(caption, on_click=set_address, kwargs={"run": target}, disabled=len(queue) < 2)
-        where = "" if place is None else f"Dispute {place + 1:,} of {len(queue):,}. "
-        st.caption(f"{where}Ruled on: {sum(bool(each.ruling) for each in queue):,} of {len(queue):,}.")
+        where = [] if place is None else [_("Dispute {place:,} of {total:,}.", place=place + 1, total=len(queue))]
+        ruled = _("Ruled on: {ruled:,} of {total:,}.", ruled=sum(bool(each.ruling) for each in queue), total=len(queue))
+        st.caption(" ".join([*where, ruled]))
 
 
 def disputes_view(lab: Lab, scope: Scope, cast: Sequence[RunVotes]) -> None:
     queue = [each for each in cast if each.disputed or each.ruling]
     if not queue:
-        st.success("The annotators agree on every run that they share.")
+        st.success(_("The annotators agree on every run that they share."))
         return
     shown = set(visible(lab, scope.runs, [each.run_id for each in queue]))
     whole, queue = len(shown) == len(queue), [each for each in queue if each.run_id in shown]
     if not queue:
         return
     if ruled := st.session_state.pop("ruled", None):
-        st.toast(literal(f"Ruled: {ruled}"), icon=":material/gavel:")
+        st.toast(literal(_("Ruled: {label}", label=ruled)), icon=":material/gavel:")
     ids, waiting = [each.run_id for each in queue], [each.run_id for each in queue if not each.ruling]
     run_id = next((each for each in (parameter("run"), *waiting) if each in ids), None)
     replace_address(run=run_id)
     if run_id is None:
-        which = "Every dispute" if whole else "Every dispute that is not hidden"
-        st.success(f"{which} has a ruling. The original labels are kept, and agreement still rests on them.")
-        st.button("Review the rulings", on_click=set_address, kwargs={"run": ids[0]})
+        done = _("Every dispute has a ruling.") if whole else _("Every dispute that is not hidden has a ruling.")
+        st.success(" ".join([done, _("The original labels are kept, and agreement still rests on them.")]))
+        st.button(_("Review the rulings"), on_click=set_address, kwargs={"run": ids[0]})
         return
     place, run, given = ids.index(run_id), load_run(lab, run_id), opinions(lab, scope, run_id)
     flags: dict[int, list[str]] = {}
     for each in given:
         if each.step is not None:
             flags.setdefault(each.step, []).append(
-                f"at fault for {'the ruling' if each.adjudication else each.annotator}"
+                _("at fault for the ruling")
+                if each.adjudication
+                else _("at fault for {annotator}", annotator=each.annotator)
             )
     trace, rail = st.columns([5, 3], gap="large")
     with trace, st.container(height=680, border=False, key=f"trace-{place}"):
@@ -112,6 +121,12 @@ def disputes_view(lab: Lab, scope: Scope, cast: Sequence[RunVotes]) -> None:
         following = next((each for each in ids[place + 1 :] + ids[:place] if each in unruled), None)
         _ruling_form(lab, scope, run, given, following)
         if any(each.adjudication and same_person(each.annotator, lab.user) for each in given):
-            st.button("Withdraw my ruling", on_click=withdraw_rulings, args=(lab, scope, run_id))
-        apart = "" if scope.study else " It counts in no study: to settle a study's runs, choose the study above."
-        st.caption(literal(f"You rule as {lab.user}. A ruling outranks these labels and erases none.{apart}"))
+            st.button(_("Withdraw my ruling"), on_click=withdraw_rulings, args=(lab, scope, run_id))
+        apart = [] if scope.study else [_("It counts in no study: to settle a study's runs, choose the study above.")]
+        st.caption(
+            literal(
+                " ".join(
+                    [_("You rule as {user}. A ruling outranks these labels and erases none.", user=lab.user), *apart]
+                )
+            )
+        )

@@ -12,6 +12,7 @@ from pages.components.links import LABEL
 from pages.components.scope_picker import report_button, scope_picker
 from pages.components.session import current_lab
 from pages.components.tables import show_table
+from react_core.common.language import _, pgettext
 from react_core.services.labels.agreement import ballots
 from react_core.services.reports.agreement_tables import alpha_table, pair_table
 
@@ -19,7 +20,7 @@ CLEARS = ("cell", "page", "run")
 
 lab = current_lab()
 with (top := st.container(horizontal=True, vertical_alignment="center")):
-    st.title("Agreement", anchor=False, width="stretch")
+    st.title(pgettext("page", "Agreement"), anchor=False, width="stretch")
     scope = scope_picker(lab, (*CLEARS, "pair"))
 
 cast = ballots(lab, scope)
@@ -28,9 +29,20 @@ with top:
     report_button(lab, scope)
     labels_button(lab, scope)
 if any(len(each.votes) > 1 or each.disputed or each.ruling for each in cast):
-    views = {"figures": "Figures", "matrix": "Confusion matrix", "disputes": "Adjudicate", "judges": "Judges"}
+    views = {
+        "figures": pgettext("statistics", "Figures"),
+        "matrix": _("Confusion matrix"),
+        "disputes": _("Adjudicate"),
+        "judges": _("Judges"),
+    }
     view = choice(
-        "View", "view", views, clears=CLEARS, widget=st.segmented_control, required=True, label_visibility="collapsed"
+        pgettext("noun", "View"),
+        "view",
+        views,
+        clears=CLEARS,
+        widget=st.segmented_control,
+        required=True,
+        label_visibility="collapsed",
     )
     if view == "matrix":
         matrix_view(lab, scope, cast)
@@ -42,10 +54,17 @@ if any(len(each.votes) > 1 or each.disputed or each.ruling for each in cast):
         for table in (alpha_table(cast), pair_table(cast)):
             show_table(table)
 else:
-    cause = "no run has independent labels from two people" if cast else "no run has a label yet"
-    st.info(f"Nothing to compare: {cause}. Have two people label the same study, each under their own name.")
+    cause = _("no run has independent labels from two people") if cast else _("no run has a label yet")
+    st.info(
+        _("Nothing to compare: {cause}. Have two people label the same study, each under their own name.", cause=cause)
+    )
     if hinted := sum(each.left_out for each in cast):
-        st.caption(f"Labels left out, as made after seeing a suggestion, a diagnosis or others' labels: {hinted:,}.")
-    LABEL.link("Label runs", {"study": scope.study and scope.study.name}, primary=True)
+        st.caption(
+            _(
+                "Labels left out, as made after seeing a suggestion, a diagnosis or others' labels: {hinted:,}.",
+                hinted=hinted,
+            )
+        )
+    LABEL.link(_("Label runs"), {"study": scope.study and scope.study.name}, primary=True)
     if cast:
         judge_check(lab, scope)

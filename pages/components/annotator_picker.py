@@ -3,22 +3,36 @@
 import streamlit as st
 
 from pages.components.session import go_by, has_given_name, literal, reported, ticket
-from react_core.common.counts import count_of
+from react_core.common.language import _, ngettext, pgettext
 from react_core.records.studies import Study
 from react_core.services.lab import Lab, open_lab
 from react_core.services.labels.studies import STARTER_STUDY
 from react_core.services.workshop.joining import unnamed_work
 
 
-@st.dialog("Was that you?")
 def _ask_whose(name: str, account: str, labelled: int, hinted: int) -> None:
-    actions = [f"labelled {count_of(labelled, 'run')}"] if labelled else []
-    actions += [f"seen a suggestion, a diagnosis or others' labels for {count_of(hinted, 'run')}"] if hinted else []
-    st.markdown(f"Without typing a name, someone has {' and '.join(actions)}, as **{literal(account)}**.")
-    st.caption(literal(f"If it was you, all that passes to {name} for good, so that you count as one person."))
+    actions = [ngettext("labelled {n:,} run", "labelled {n:,} runs", labelled)] if labelled else []
+    actions += (
+        [
+            ngettext(
+                "seen a suggestion, a diagnosis or others' labels for {n:,} run",
+                "seen a suggestion, a diagnosis or others' labels for {n:,} runs",
+                hinted,
+            )
+        ]
+        if hinted
+        else []
+    )
+    done = (
+        pgettext("actions", "{one} and {other}", one=actions[0], other=actions[1]) if len(actions) > 1 else actions[0]
+    )
+    st.markdown(_("Without typing a name, someone has {done}, as **{account}**.", done=done, account=literal(account)))
+    st.caption(
+        literal(_("If it was you, all that passes to {name} for good, so that you count as one person.", name=name))
+    )
     with st.container(horizontal=True), reported():
-        mine = st.button("That was me")
-        if st.button("That was someone else") or mine:
+        mine = st.button(_("That was me"))
+        if st.button(_("That was someone else")) or mine:
             go_by(name, with_unnamed_work=mine)
             st.rerun()
 
@@ -31,7 +45,7 @@ def annotator_picker(lab: Lab, study: Study) -> Lab | None:
     key, asking = "label:name", "label:whose"
     st.session_state[key] = named.user if named else None
     if question := st.session_state.pop(asking, None):
-        _ask_whose(*question)
+        st.dialog(_("Was that you?"))(_ask_whose)(*question)
 
     def changed() -> None:
         if typed := st.session_state[key]:
@@ -43,13 +57,13 @@ def annotator_picker(lab: Lab, study: Study) -> Lab | None:
                     go_by(typed)
 
     st.selectbox(
-        "Your name",
+        _("Your name"),
         sorted(lab.names),
         index=None,
         key=key,
         on_change=changed,
         accept_new_options=True,
-        placeholder="Type your name",
+        placeholder=_("Type your name"),
         label_visibility="collapsed",
         width="stretch",
     )

@@ -3,6 +3,7 @@
 import streamlit as st
 
 from pages.components.chart.figures import file_stem
+from react_core.common.language import _
 from react_core.services.lab import Lab
 from react_core.services.labels.failure_modes import Scope
 from react_core.services.transfer.label_sheets import label_lines
@@ -13,11 +14,11 @@ def labels_button(lab: Lab, scope: Scope) -> None:
         return
     batch, study = next(iter(scope.batches), None), scope.study.name if scope.study else None
     st.download_button(
-        "Labels",
+        _("Labels"),
         lambda: "".join(label_lines(lab, batch, study=study)).encode("utf-8-sig", errors="replace"),
         f"{file_stem(study or batch or 'react-lab')}-labels.csv",
         "text/csv",
-        help="Everyone's labels and the final ones, as a CSV file from which kappa and alpha can be recomputed",
+        help=_("Everyone's labels and the final ones, as a CSV file from which kappa and alpha can be recomputed"),
         on_click="ignore",
         icon=":material/download:",
     )

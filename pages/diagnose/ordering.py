@@ -4,6 +4,7 @@ import streamlit as st
 
 from pages.components.downloads import offer_model
 from pages.components.model_picker import model_picker
+from react_core.common.language import _
 from react_core.diagnosis.procedure import MOST_SAMPLES
 from react_core.diagnosis.records import DiagnosisRequest
 from react_core.diagnosis.testing import FEWEST_SAMPLES
@@ -17,8 +18,10 @@ def order_picker(lab: Lab, last: DiagnosisRequest | None, key: str, *, offline: 
     """Starts from `last`. A run that is `offline` stays there, whichever wiki is chosen."""
     model = model_picker(lab)
     last = last or DiagnosisRequest(model=model)
-    samples = st.number_input("Samples a cell", FEWEST_SAMPLES, MOST_SAMPLES, last.samples, key=f"n:{key}", width=140)
-    budget = st.number_input("Budget in calls", 1, None, last.budget, step=50, key=f"budget:{key}", width=150)
+    samples = st.number_input(
+        _("Samples a cell"), FEWEST_SAMPLES, MOST_SAMPLES, last.samples, key=f"n:{key}", width=140
+    )
+    budget = st.number_input(_("Budget in calls"), 1, None, last.budget, step=50, key=f"budget:{key}", width=150)
     return last.but(model=model, samples=samples, budget=budget, wiki=None if offline else chosen_wiki(lab).wiki)
 
 

@@ -7,6 +7,7 @@ from pages.components.session import current_lab
 from pages.diagnose.batch import batch_view
 from pages.diagnose.one_run import run_view
 from pages.diagnose.start import start_view
+from react_core.common.language import _
 from react_core.records.filters import RunFilter
 from react_core.services.runs.queries import list_runs
 from react_core.services.workshop.limits import as_seen_by
@@ -21,5 +22,5 @@ elif parameters("batch"):
 else:
     if parameters("run"):
         replace_address(run=None, diagnosis=None)
-        st.warning("That run is not in this lab. It may have been deleted.")
+        st.warning(_("That run is not in this lab. It may have been deleted."))
     start_view(lab)

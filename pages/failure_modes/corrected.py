@@ -12,6 +12,7 @@ from pages.components.links import AGREEMENT, LABEL
 from pages.components.session import literal
 from pages.components.tables import show_table
 from pages.failure_modes.views import CLEARS, estimates_view, list_runs_of, picking
+from react_core.common.language import N_, _, pgettext
 from react_core.files.tables import Chart
 from react_core.services.lab import Lab
 from react_core.services.labels.failure_modes import LabelCounts, Scope, Selection
@@ -20,7 +21,7 @@ from react_core.services.labels.judges import judge_title
 from react_core.services.labels.suggesting import job_key, runs_left_for, start_suggesting
 from react_core.services.reports import judge_tables, mode_tables
 
-_KEY = "Bars: corrected, with 95% intervals. ○ on a dotted line: people alone. ◇ The judge alone."
+_KEY = N_("Bars: corrected, with 95% intervals. ○ on a dotted line: people alone. ◇ The judge alone.")
 
 
 def has_estimates(lab: Lab, counted: LabelCounts) -> bool:
@@ -40,7 +41,7 @@ def _figure(correction: Correction, chart: Chart, picked: int | None, width: int
         inert = {"xaxis": track.xaxis, "yaxis": track.yaxis, "hoverinfo": "skip", "showlegend": False}
         ends = [x for each in people for x in (*each.interval, None)]
         dotted = {"color": INK, "width": 1.5, "dash": "2px,2px"}
-        figure.add_scatter(x=ends, y=[row for row in rows for _ in range(3)], mode="lines", line=dotted, **inert)
+        figure.add_scatter(x=ends, y=[row for row in rows for _unused in range(3)], mode="lines", line=dotted, **inert)
         ring = {"size": 7, "color": "#FFFFFF", "line": {"color": INK, "width": 1.5}}
         inert |= {"marker": ring, "cliponaxis": False, "unselected": {"marker": {"opacity": 1}}}
         figure.add_scatter(x=[each.share for each in people], y=rows, mode="markers", **inert)
@@ -66,17 +67,19 @@ def corrected_view(lab: Lab, counted: LabelCounts) -> None:
         estimates_view(lab, counted)
         return
     sources = dict.fromkeys([*correcting_sources(lab, scope), *["rules"] * bool(scope.study)])
-    options = {source: f"With {judge_title(lab, source)}" for source in sources}
-    options |= {"people": "People alone"} if scope.study else {}
+    options = {source: pgettext("corrected", "With {judge}", judge=judge_title(lab, source)) for source in sources}
+    options |= {"people": _("People alone")} if scope.study else {}
     with st.container(horizontal=True, vertical_alignment="center"):
-        source = choice("Judge", "judge", options, clears=CLEARS, label_visibility="collapsed", width=320)
+        source = choice(_("Judge"), "judge", options, clears=CLEARS, label_visibility="collapsed", width=320)
         judge = source if source in sources else None
         if scope.study:
             LABEL.link(
-                "Run or check a judge", {"study": scope.study.name, "view": "judge", "judge": judge}, icon="gavel"
+                _("Run or check a judge"), {"study": scope.study.name, "view": "judge", "judge": judge}, icon="gavel"
             )
         else:
-            AGREEMENT.link("Check the judge", {"of": parameter("of"), "view": "judges", "judge": judge}, icon="gavel")
+            AGREEMENT.link(
+                _("Check the judge"), {"of": parameter("of"), "view": "judges", "judge": judge}, icon="gavel"
+            )
     if source == "people":
         estimates_view(lab, counted)
         return
@@ -90,7 +93,9 @@ def corrected_view(lab: Lab, counted: LabelCounts) -> None:
     bars = [Selection(correction.by, each.group, (each.mode.id,)) for each in correction.shares]
     (picked, pick), chart = picking(bars), judge_tables.corrected_chart(correction)
     if bars:
-        show_figure(partial(_figure, correction, chart, picked), "corrected", chart.title, subtitle=_KEY, on_click=pick)
+        show_figure(
+            partial(_figure, correction, chart, picked), "corrected", chart.title, subtitle=_(_KEY), on_click=pick
+        )
         list_runs_of(lab, counted, bars, picked)
     show_table(judge_tables.corrected_table(correction))
     show_table(mode_tables.strata_table(counted))

@@ -29,6 +29,7 @@ from pages.failure_modes.views import (
     turns_view,
 )
 from react_core.analysis.failure_modes import beside_paper
+from react_core.common.language import _, pgettext
 from react_core.services.labels.failure_modes import count_labels, count_suggested, regrouped
 from react_core.services.labels.model_labels import model_labelled
 from react_core.services.reports.mode_tables import sample_note
@@ -37,7 +38,7 @@ from react_core.services.runs.recordings import RECORDED_BATCH
 lab = current_lab()
 shipped = model_labelled(lab) if lab.role == "owner" else {}
 with (top := st.container(horizontal=True, vertical_alignment="center")):
-    st.title("Failure modes", anchor=False, width="stretch")
+    st.title(pgettext("page", "Failure modes"), anchor=False, width="stretch")
     scope = scope_picker(lab, CLEARS, shipped.values())
     labels = count_labels(lab, scope)
     source = source_picker(lab, labels) if labels.by_people else None
@@ -57,7 +58,12 @@ if source:
         st.warning(literal(sample_note(counted)), icon=":material/lightbulb:")
         label_link(scope)
     if not scope.idle_recordings:
-        st.caption(f"The shipped recordings count here once labelled. For all of them, choose Batch: {RECORDED_BATCH}.")
+        st.caption(
+            _(
+                "The shipped recordings count here once labelled. For all of them, choose Batch: {recorded_batch}.",
+                recorded_batch=RECORDED_BATCH,
+            )
+        )
     suggest_the_rest(lab, counted, sum(labels.tally.values()))
 elif scope.model_labelled:
     with st.container(horizontal=True, vertical_alignment="center"):
@@ -70,10 +76,15 @@ if counted.by_people and lab.role == "owner":
     review_notice(lab, scope.study, scope.batches)
 
 if counted.labelled:
-    views = {"shares": "Shares", "paper": "Beside the paper", "turns": "Turn at fault", "evidence": "Evidence"}
+    views = {
+        "shares": _("Shares"),
+        "paper": _("Beside the paper"),
+        "turns": _("Turn at fault"),
+        "evidence": _("Evidence"),
+    }
     if not beside_paper(counted.tally, counted.modes):
         del views["paper"]
-    views |= {"estimates": "Share of all runs"} if has_estimates(lab, counted) else {}
+    views |= {"estimates": _("Share of all runs")} if has_estimates(lab, counted) else {}
     buttons: dict[str, Any] = {
         "widget": st.segmented_control,
         "required": True,
@@ -81,7 +92,9 @@ if counted.labelled:
         "clears": CLEARS,
     }
     with st.container(horizontal=True, horizontal_alignment="distribute", vertical_alignment="center"):
-        view = choice("View", "view", views, default="paper" if scope.model_labelled else None, **buttons)
+        view = choice(
+            pgettext("noun", "View"), "view", views, default="paper" if scope.model_labelled else None, **buttons
+        )
         compare_link(lab, labels)
         by = group_picker(lab, counted, buttons) if view in ("shares", "turns") else "style"
     counted = regrouped(lab, counted, by)

@@ -16,7 +16,7 @@ from pages.components.tables import show_table
 from pages.failure_modes.turns import turn_figure
 from react_core.analysis.failure_modes import GROUPINGS, Share, beside_paper, fault_turns, shares
 from react_core.analysis.settling import WAYS
-from react_core.common.counts import count_of
+from react_core.common.language import _, ngettext, pgettext
 from react_core.records.filters import METADATA, RunRow
 from react_core.services.lab import Lab
 from react_core.services.labels.failure_modes import LabelCounts, Selection, reveal, runs_behind
@@ -32,15 +32,22 @@ _MOST_PANELS = 12
 def group_picker(lab: Lab, counted: LabelCounts, buttons: dict[str, Any]) -> str:
     """Offers what tells these runs apart. `buttons` are the settings of the picker, while it has only two choices."""
     telling = {by for by in ("batch", "prompt") if len({kind.group(by) for kind in counted.tally if kind.label}) > 1}
-    options = {by: f"By {name}" for by, name in GROUPINGS.items() if by in {counted.by, "style", "model", *telling}}
-    options |= {METADATA + key: f"By {key}" for key in metadata_keys(lab, counted.scope.ended, _MOST_PANELS)}
+    options = {
+        by: pgettext("grouping", "By {name}", name=_(name))
+        for by, name in GROUPINGS.items()
+        if by in {counted.by, "style", "model", *telling}
+    }
+    options |= {
+        METADATA + key: pgettext("grouping by a key", "By {name}", name=key)
+        for key in metadata_keys(lab, counted.scope.ended, _MOST_PANELS)
+    }
     menu = {"clears": CLEARS, "label_visibility": "collapsed", "width": 220}
-    return choice("Group", "by", options, default=counted.by, **menu if len(options) > 2 else buttons)
+    return choice(pgettext("verb", "Group"), "by", options, default=counted.by, **menu if len(options) > 2 else buttons)
 
 
 def settling(counted: LabelCounts) -> str:
     table = mode_tables.settling_table(counted)
-    return " ".join(f"{state}: {runs}." for state, runs in table.cells())
+    return " ".join(pgettext("count", "{state}: {runs}.", state=state, runs=runs) for state, runs in table.cells())
 
 
 def picking(bars: Sequence[Selection]) -> tuple[int | None, Callable[[int | None], None]]:
@@ -56,17 +63,22 @@ def picking(bars: Sequence[Selection]) -> tuple[int | None, Callable[[int | None
 
 def list_runs_of(lab: Lab, counted: LabelCounts, bars: Sequence[Selection], picked: int | None) -> None:
     if picked is None:
-        cost = "" if counted.by_people else " A label that you then give one of them is left out of agreement."
-        st.caption(f"Click a bar to list its runs.{cost}")
+        cost = [] if counted.by_people else [_("A label that you then give one of them is left out of agreement.")]
+        st.caption(" ".join([_("Click a bar to list its runs."), *cost]))
         return
     bar = bars[picked]
     found = runs_behind(lab, counted, bar)
-    labels = " or ".join(counted.modes[label].title for label in bar.labels) or "No label"
-    runs = count_of(len(found), "model-labelled run" if counted.scope.model_labelled else "run")
-    title = f"{labels} in {mode_tables.group_titles(counted, bar.by)(bar.group)}: {runs}"
+    labels = _(" or ").join(counted.modes[label].shown_title for label in bar.labels) or _("No label")
+    runs = (
+        ngettext("{n:,} model-labelled run", "{n:,} model-labelled runs", len(found))
+        if counted.scope.model_labelled
+        else ngettext("{n:,} run", "{n:,} runs", len(found))
+    )
+    group = mode_tables.group_titles(counted, bar.by)(bar.group)
+    title = pgettext("bar", "{labels} in {group}: {runs}", labels=labels, group=group, runs=runs)
     with st.container(horizontal=True, vertical_alignment="center"):
         st.subheader(literal(title), anchor=False, width="stretch")
-        st.button("Close the list", on_click=set_address, kwargs=dict.fromkeys(CLEARS), type="tertiary")
+        st.button(_("Close the list"), on_click=set_address, kwargs=dict.fromkeys(CLEARS), type="tertiary")
     ids = visible(lab, counted.scope.runs, list(found)) if counted.by_people else list(found)
     rows = reveal(lab, ids[pager(len(ids))])
     reasons = reasons_given(lab, counted.source, [row.id for row in rows]) if counted.source else {}
@@ -76,8 +88,8 @@ def list_runs_of(lab: Lab, counted: LabelCounts, bars: Sequence[Selection], pick
     def beside(row: RunRow) -> None:
         kind = found[row.id]
         evidence = [reasons[row.id]] if row.id in reasons else []
-        why = evidence or ([f"Settled {WAYS[kind.how]}."] if kind.how in WAYS else [])
-        st.caption(literal(" ".join(["" if kind.step is None else f"Turn {kind.step}.", *why])), width=300)
+        why = evidence or ([_("Settled {our_way}.", our_way=WAYS[kind.how])] if kind.how in WAYS else [])
+        st.caption(literal(" ".join(["" if kind.step is None else _("Turn {turn}.", turn=kind.step), *why])), width=300)
 
     run_list(rows, beside, others=counted.by_people)
 
@@ -94,7 +106,13 @@ def shares_view(lab: Lab, counted: LabelCounts, by: str) -> None:
     for share in found:
         sizes[share.group] += share.count
     if len(sizes) > _MOST_PANELS:
-        st.caption(f"The chart has the {_MOST_PANELS} largest of {len(sizes):,} groups. The table has them all.")
+        st.caption(
+            _(
+                "The chart has the {most_panels} largest of {count:,} groups. The table has them all.",
+                most_panels=_MOST_PANELS,
+                count=len(sizes),
+            )
+        )
     largest = dict(sizes.most_common(_MOST_PANELS))
     _share_chart(lab, counted, [share for share in found if share.group in largest], by)
     show_table(mode_tables.share_table(counted, by))
@@ -117,8 +135,8 @@ def estimates_view(lab: Lab, counted: LabelCounts) -> None:
 
 def turns_view(lab: Lab, counted: LabelCounts, by: str) -> None:
     turns, table = fault_turns(counted.tally, by), mode_tables.turn_table(counted, by)
-    if all(step is None for _, _, step in turns):
-        st.info("No wrong run here has a turn at fault yet. Mark the turn as you label.")
+    if all(step is None for _unused, _unused, step in turns):
+        st.info(_("No wrong run here has a turn at fault yet. Mark the turn as you label."))
         return
     bars = [Selection(by, group, (label,), "wrong", (step,)) for group, label, step in turns]
     picked, pick = picking(bars)

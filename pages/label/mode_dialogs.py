@@ -7,25 +7,26 @@ import streamlit as st
 from pages.components.address import current_address
 from pages.components.captions import distinct
 from pages.components.session import literal, reported
+from react_core.common.language import N_, _, pgettext
 from react_core.records.label_set import LONGEST_DEFINITION, LONGEST_TITLE, Fits, Mode
 from react_core.records.studies import Study
 from react_core.services.lab import Lab
 from react_core.services.labels import label_sets
 
-FITS: dict[Fits, str] = {"wrong": "Wrong runs", "right": "Right runs", "any": "Any run"}
+FITS: dict[Fits, str] = {"wrong": N_("Wrong runs"), "right": N_("Right runs"), "any": N_("Any run")}
 _MOST_PARTS = 6
 _OPEN = "mode:dialog"
 
 
 def open_dialog(dialog: Callable[..., None], *arguments: object) -> None:
-    st.session_state[_OPEN] = current_address(), dialog, arguments
+    st.session_state[_OPEN] = current_address(), _TITLES[dialog], dialog, arguments
 
 
 def show_dialog(lab: Lab, study: Study) -> None:
     """The page runs again when someone else changes the study, which must not close a form that is half filled in."""
-    address, dialog, arguments = st.session_state.get(_OPEN, (None, None, ()))
+    address, title, dialog, arguments = st.session_state.get(_OPEN, (None, "", None, ()))
     if dialog and address is current_address():
-        dialog(lab, study, *arguments)
+        st.dialog(_(title), on_dismiss=_forget)(dialog)(lab, study, *arguments)
 
 
 def _forget() -> None:
@@ -37,36 +38,42 @@ def _close() -> None:
     st.rerun()
 
 
-def _wording(mode: Mode | None = None, name: str = "Name", key: str = "") -> tuple[str, str]:
-    title, definition = (mode.title, mode.definition) if mode else ("", "")
+def _wording(mode: Mode | None = None, name: str = "", key: str = "") -> tuple[str, str]:
+    """What is left untouched comes back as it is stored, and not as its translation."""
+    title, definition = (mode.shown_title, mode.shown_definition) if mode else ("", "")
     longest_title, longest = max(LONGEST_TITLE, len(title)), max(LONGEST_DEFINITION, len(definition))
-    return (
-        st.text_input(name, title, longest_title, key=f"mode:title:{key}"),
-        st.text_area(
-            "Definition", definition, 68, longest, key=f"mode:definition:{key}", placeholder="When does it apply?"
-        ),
+    named = st.text_input(name or _("Name"), title, longest_title, key=f"mode:title:{key}")
+    defined = st.text_area(
+        _("Definition"), definition, 68, longest, key=f"mode:definition:{key}", placeholder=_("When does it apply?")
     )
+    if mode is None:
+        return named, defined
+    return mode.title if named == title else named, mode.definition if defined == definition else defined
 
 
 def _fits(default: Fits) -> Fits:
-    return st.radio("For", list(FITS), list(FITS).index(default), format_func=FITS.__getitem__, horizontal=True)
+    return st.radio(
+        pgettext("mode", "For"),
+        list(FITS),
+        list(FITS).index(default),
+        format_func=lambda fits: _(FITS[fits]),
+        horizontal=True,
+    )
 
 
-@st.dialog("Add a mode", on_dismiss=_forget)
 def ask_to_add(lab: Lab, study: Study) -> None:
     with st.form("mode:add", border=False), reported():
         (title, definition), fits = _wording(), _fits("wrong")
-        if st.form_submit_button("Add", type="primary"):
+        if st.form_submit_button(_("Add"), type="primary"):
             label_sets.add_mode(lab, study.name, title, definition, fits=fits)
             _close()
 
 
-@st.dialog("Rename or redefine", on_dismiss=_forget)
 def ask_to_edit(lab: Lab, study: Study, mode: Mode) -> None:
     with st.form("mode:edit", border=False), reported():
         (title, definition), fits = _wording(mode, key=f"edit:{mode.id}"), _fits(mode.fits)
-        st.caption("A new name changes no label. After a new definition, each person looks at its runs again.")
-        if st.form_submit_button("Save", type="primary"):
+        st.caption(_("A new name changes no label. After a new definition, each person looks at its runs again."))
+        if st.form_submit_button(_("Save"), type="primary"):
             # Only what was typed here, so that what someone else has changed meanwhile stays.
             if title != mode.title:
                 label_sets.rename_mode(lab, study.name, mode.id, title)
@@ -76,34 +83,51 @@ def ask_to_edit(lab: Lab, study: Study, mode: Mode) -> None:
             _close()
 
 
-@st.dialog("Merge modes", on_dismiss=_forget)
 def ask_to_merge(lab: Lab, study: Study, mode: Mode) -> None:
-    titles = {each.id: each.title for each in study.modes if each.id != mode.id}
-    st.markdown(f"**{literal(mode.title)}** takes in the runs of the others. No label is erased, and you can undo it.")
+    titles = {each.id: each.shown_title for each in study.modes if each.id != mode.id}
+    st.markdown(
+        _(
+            "**{title}** takes in the runs of the others. No label is erased, and you can undo it.",
+            title=literal(mode.shown_title),
+        )
+    )
     others = st.pills(
-        "Merge with",
+        _("Merge with"),
         list(titles),
         selection_mode="multi",
         format_func=lambda name: literal(distinct(titles)(name)),
         key=f"mode:others:{mode.id}",
     )
     with st.form("mode:merge", border=False), reported():
-        title, definition = _wording(mode, "Name of the merged mode", f"merge:{mode.id}")
-        if st.form_submit_button("Merge", type="primary"):
+        title, definition = _wording(mode, _("Name of the merged mode"), f"merge:{mode.id}")
+        if st.form_submit_button(_("Merge"), type="primary"):
             typed = "" if title == mode.title else title, "" if definition == mode.definition else definition
             label_sets.merge_modes(lab, study.name, [mode.id, *others], *typed)
             _close()
 
 
-@st.dialog("Split a mode", on_dismiss=_forget)
 def ask_to_split(lab: Lab, study: Study, mode: Mode) -> None:
     st.markdown(
-        f"Each person looks at their **{literal(mode.title)}** runs again and picks a part. One part may keep the name."
+        _(
+            "Each person looks at their **{title}** runs again and picks a part. One part may keep the name.",
+            title=literal(mode.shown_title),
+        )
     )
     with reported():
-        count = st.number_input("Parts", 2, _MOST_PARTS, width=140)
+        count = st.number_input(pgettext("mode", "Parts"), 2, _MOST_PARTS, width=140)
         with st.form("mode:split", border=False):
-            parts = [_wording(name=f"Part {number}", key=f"split:{mode.id}:{number}") for number in range(1, count + 1)]
-            if st.form_submit_button("Split", type="primary"):
+            parts = [
+                _wording(name=pgettext("mode", "Part {number}", number=number), key=f"split:{mode.id}:{number}")
+                for number in range(1, count + 1)
+            ]
+            if st.form_submit_button(pgettext("mode", "Split"), type="primary"):
                 label_sets.split_mode(lab, study.name, mode.id, parts)
                 _close()
+
+
+_TITLES: dict[Callable[..., None], str] = {
+    ask_to_add: N_("Add a mode"),
+    ask_to_edit: N_("Rename or redefine"),
+    ask_to_merge: N_("Merge modes"),
+    ask_to_split: N_("Split a mode"),
+}

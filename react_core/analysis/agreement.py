@@ -11,6 +11,7 @@ from itertools import combinations
 from typing import NamedTuple
 
 from react_core.analysis.intervals import Interval
+from react_core.common.language import N_, _
 
 Votes = Mapping[str, str]
 """One run's labels, by annotator."""
@@ -19,7 +20,7 @@ Confusion = Mapping[tuple[str, str], int]
 
 RESAMPLES = 2000
 _SEED = 233
-_ONE_CATEGORY = "Undefined: only one label was used."
+_ONE_CATEGORY = N_("Undefined: only one label was used.")
 
 
 class Revision(NamedTuple):
@@ -51,7 +52,7 @@ def independent_votes(history: Iterable[Revision]) -> tuple[dict[str, str], int]
     blind: dict[tuple[str, str], str] = {}
     adjudicators: set[str] = set()
     latest: dict[tuple[str, str], str | None] = {}
-    for annotator, study, label, adjudication, assisted, *_ in history:
+    for annotator, study, label, adjudication, assisted, *_unused in history:
         if adjudication:
             adjudicators.add(annotator)
             continue
@@ -62,7 +63,7 @@ def independent_votes(history: Iterable[Revision]) -> tuple[dict[str, str], int]
         blind.pop(key, None)
         if label is not None:
             blind[key] = label
-    people = {annotator for (annotator, _), label in latest.items() if label is not None}
+    people = {annotator for (annotator, _unused), label in latest.items() if label is not None}
     votes = {key[0]: label for key, label in blind.items() if latest[key] is not None}
     return votes, len(people - votes.keys())
 
@@ -91,7 +92,7 @@ def kappa(confusion: Confusion) -> Agreement:
     """Cohen's, unweighted."""
     runs = sum(confusion.values())
     if not runs:
-        return Agreement(0, note="Undefined: no run has a label from both.")
+        return Agreement(0, note=_("Undefined: no run has a label from both."))
     firsts, seconds = Counter[str](), Counter[str]()
     for (first, second), count in confusion.items():
         firsts[first] += count
@@ -99,7 +100,7 @@ def kappa(confusion: Confusion) -> Agreement:
     same = sum(count for (first, second), count in confusion.items() if first == second)
     chance = sum(firsts[label] * seconds[label] for label in firsts)
     if chance == runs**2:
-        return Agreement(runs, same / runs, note=_ONE_CATEGORY)
+        return Agreement(runs, same / runs, note=_(_ONE_CATEGORY))
     return Agreement(runs, same / runs, (runs * same - chance) / (runs**2 - chance))
 
 
@@ -123,7 +124,7 @@ def _bootstrap(questions: Iterable[Sequence[tuple[str, ...]]], categories: Seque
     chances = np.array(list(patterns.values())) / drawn
     # RandomState, because numpy promises never to change its stream.
     random = np.random.RandomState(_SEED)
-    sums = np.array([random.multinomial(drawn, chances) @ parts for _ in range(RESAMPLES)])
+    sums = np.array([random.multinomial(drawn, chances) @ parts for _unused in range(RESAMPLES)])
     mismatches, totals = sums[:, 0], sums[:, 1:]
     expected = totals.sum(axis=1) ** 2 - (totals**2).sum(axis=1)
     defined = expected > 0
@@ -146,17 +147,17 @@ def alpha(runs: Sequence[Votes], questions: Sequence[str] | None = None) -> Agre
     patterns = dict(sorted(Counter(labels for each in by_question.values() for labels in each).items()))
     shared = sum(patterns.values())
     if not shared:
-        return Agreement(0, note="Undefined: no run has labels from two annotators.")
+        return Agreement(0, note=_("Undefined: no run has labels from two annotators."))
     totals = Counter[str]()
     for labels, count in patterns.items():
         for label in labels:
             totals[label] += count
     raw = 1 - sum(count * _mismatches(labels) / len(labels) for labels, count in patterns.items()) / shared
     if len(totals) == 1:
-        return Agreement(shared, raw, note=_ONE_CATEGORY)
+        return Agreement(shared, raw, note=_(_ONE_CATEGORY))
     mismatches = sum(count * _mismatches(labels) for labels, count in patterns.items())
     value = 1 - (totals.total() - 1) * mismatches / (totals.total() ** 2 - sum(count**2 for count in totals.values()))
     if not mismatches:
-        return Agreement(shared, raw, value, note="No interval: there is no disagreement to resample.")
+        return Agreement(shared, raw, value, note=_("No interval: there is no disagreement to resample."))
     interval = _bootstrap(by_question.values(), sorted(totals))
-    return Agreement(shared, raw, value, interval, "" if interval else "No interval: too few questions differ.")
+    return Agreement(shared, raw, value, interval, "" if interval else _("No interval: too few questions differ."))

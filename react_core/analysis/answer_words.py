@@ -1,5 +1,7 @@
 """An answer's words in one spelling, so that two ways of writing a name, a number or a date can be compared."""
 
+# not translated: the whole file is of words to look for in answers.
+
 import re
 from decimal import Decimal
 

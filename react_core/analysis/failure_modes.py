@@ -8,15 +8,27 @@ from typing import NamedTuple
 from react_core.analysis.intervals import Draw, Interval, design_effect, stratified
 from react_core.analysis.paper import paper
 from react_core.analysis.scores import question_mean
+from react_core.common.language import N_, NP_
 from react_core.common.plain_values import value_order
 from react_core.records.label_set import Mode, shipped_modes, unknown_mode
 from react_core.records.setups import Arm
 
 OUTCOMES = ("wrong", "right", "unscored")
-GROUPINGS = {"setup": "set-up", "style": "style", "model": "model", "batch": "batch", "prompt": "prompt"}
-# The ids hold a space, which no label's id may.
-ABSTAINED = Mode.model_construct(id="no suggestion", title="No suggestion", fits="any", colour="#C5CAD3")
-UNLISTED = Mode.model_construct(id="not in table", title="Not in the paper's table", fits="any", colour="#8A93A0")
+GROUPINGS = {
+    "setup": N_("set-up"),
+    "style": N_("style"),
+    "model": N_("model"),
+    "batch": N_("batch"),
+    "prompt": N_("prompt"),
+}
+# The ids hold a space, which no label's id may. They are not translated.
+ABSTAINED = Mode.model_construct(
+    id="no suggestion", title=NP_("label no suggestion", "No suggestion"), fits="any", colour="#C5CAD3"
+)
+# Its id is not translated.
+UNLISTED = Mode.model_construct(
+    id="not in table", title=NP_("label not in table", "Not in the paper's table"), fits="any", colour="#8A93A0"
+)
 
 
 class Kind(NamedTuple):

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from react_core.analysis.signs import holds, words
 from react_core.common.errors import one_line
 from react_core.common.json_text import unescaped
+from react_core.common.language import english
 from react_core.common.progress import SILENT, Watcher
 from react_core.common.prompt_templates import say
 from react_core.models.base import Model, Request
@@ -175,10 +176,12 @@ def judge(
     said = _read(reply)
     if (label := label_in(reply, run, modes)) is None:
         declined = words(said["label"])[:1] in (["none"], ["unsure"])
-        return abstention.but(evidence="" if declined else "Dropped: the judge named no label that fits this run.")
+        return abstention.but(
+            evidence="" if declined else english("Dropped: the judge named no label that fits this run.")
+        )
     quote, turns = _found(run, _PART.sub("", said["quote"].strip("\"'“”")))
     if not turns:
-        return abstention.but(evidence="Dropped: the judge quoted nothing that stands in the trace.")
+        return abstention.but(evidence=english("Dropped: the judge quoted nothing that stands in the trace."))
     claimed = re.search(r"\d{1,6}", said["turn"])
     turn = int(claimed[0]) if claimed and int(claimed[0]) in turns else turns[0]
     return abstention.but(

@@ -100,7 +100,7 @@ def _estimated(endings: Endings, label: str, outcomes: Collection[str], open_: s
             part * questions for part, questions in parts
         )
         rest = (Ending(outcome, ""),) * (round(repeats) - 1)
-        hit, miss = (Ending(outcome, label), *rest), (Ending(outcome, f"not {label}"), *rest)
+        hit, miss = (Ending(outcome, label), *rest), (Ending(outcome, f"not {label}"), *rest)  # not translated
         padded.update([(hit, miss), (miss, hit)])
     leads = [a - b for a, b in zip(*(_influences(padded, side, label, outcomes) for side in (0, 1)), strict=True)]
     centre, square, questions = _mean(leads, padded), _mean([lead**2 for lead in leads], padded), padded.total()

@@ -7,11 +7,13 @@ from rapidfuzz.distance import OSA
 from react_core.analysis.answer_words import MONTHS, NEGATIONS, QUALIFIERS, is_number, same_word, tokens_of, word_list
 from react_core.analysis.sentence_answers import is_sentence, rival_of, states, verdict_of
 from react_core.analysis.signs import SMALL_WORDS, words
+from react_core.common.language import english
 from react_core.scoring.scorers import exact_match
 
 _VERDICTS = (["yes"], ["no"], ["supports"], ["refutes"], ["not", "enough", "info"])
 _MOST_EXTRA_WORDS = 6
 _LONGEST = 500
+# not translated
 _PLACES = frozenset(word_list("where city town village county state province region country located based place"))
 _NAME = re.compile(r"[A-Z][\w'.-]*(?: (?:(?:de|van|von|da) )?[A-Z][\w'.-]*)+")
 # What can be left out: a gloss, a date of counting, a title, a generation, a kind of body, or the number of an edition.
@@ -101,17 +103,17 @@ def _contained(answer: str, gold: str, given: list[str], wanted: list[str], ques
     is_date = any(token in MONTHS for token in long) and any(map(is_number, short))
     if is_date and sum(map(is_number, long)) <= 2:
         year_will_do = "year" in asked and any(len(token) == 4 and is_number(token) for token in short)
-        return "the same date, in more or less detail" if longer or year_will_do else None
+        return english("the same date, in more or less detail") if longer or year_will_do else None
     if any(map(is_number, news)) or len(news) > _MOST_EXTRA_WORDS:
         return None
     if longer and news and _names_more(answer, gold):
         return None
     if longer:
-        return "the answer holds the gold answer"
+        return english("the answer holds the gold answer")
     enough = (
         len(short) >= len(news) or all(map(is_number, short)) or _beyond(tokens_of(gold.split(",")[0]), short) == []
     )
-    return "the gold answer holds the answer" if enough and not _too_wide(answer, gold, asked) else None
+    return english("the gold answer holds the answer") if enough and not _too_wide(answer, gold, asked) else None
 
 
 def _same_place(answer: str, gold: str, question: str) -> bool:
@@ -143,26 +145,30 @@ def _as_phrases(answer: str, gold: str, question: str) -> str | None:
         return None
     if given == wanted or (sorted(given) == sorted(wanted) and any(token in MONTHS for token in given)):
         if any(map(is_number, given)):
-            return f"the same {'date' if any(token in MONTHS for token in given) else 'number'}, written another way"
-        return "the same name, written another way"
+            return (
+                english("the same date, written another way")
+                if any(token in MONTHS for token in given)
+                else english("the same number, written another way")
+            )
+        return english("the same name, written another way")
     numbers = [[token for token in each if is_number(token)] for each in (given, wanted)]
     if numbers[0] == numbers[1] and ("".join(given) == "".join(wanted) or _misspelt(given, wanted)):
-        return "the same words, spelt another way"
+        return english("the same words, spelt another way")
     if _is_acronym(answer, gold) or _is_acronym(gold, answer):
-        return "one is the other's initials"
+        return english("one is the other's initials")
     if _same_name(answer, gold, given, wanted):
-        return "the same name, in a longer or shorter form"
+        return english("the same name, in a longer or shorter form")
     is_list = all(re.search(r",|&|\band\b", each) for each in (answer, gold)) and _beyond(given, wanted) == []
     if len(given) == len(wanted) and (is_list or all(map(same_word, given, wanted))):
-        return "the same words, in another form or order"
+        return english("the same words, in another form or order")
     if len(given) != len(wanted) and (reason := _contained(answer, gold, given, wanted, question)):
         return reason
     if _same_place(answer, gold, question):
-        return "the same place, in more or less detail"
+        return english("the same place, in more or less detail")
     echoes = set(tokens_of(question)) - QUALIFIERS
     ours, theirs = ([token for token in each if token not in echoes] for each in (given, wanted))
     is_choice = "or" in words(question)
-    return "the same, but for words of the question" if ours and ours == theirs and not is_choice else None
+    return english("the same, but for words of the question") if ours and ours == theirs and not is_choice else None
 
 
 def _as_sentence(answer: str, gold: str, question: str) -> str | None:
@@ -175,13 +181,15 @@ def _as_sentence(answer: str, gold: str, question: str) -> str | None:
             and ((said == wanted[-len(said) :] and rival_of(said, question)) or _same_name(name, gold, said, wanted))
         ]
         return (
-            "a sentence that gives the gold answer"
+            english("a sentence that gives the gold answer")
             if any(states(answer, each, question) for each in [wanted, *names])
             else None
         )
     given = tokens_of(answer)
     is_telling = (answer.istitle() and len(given) > 1) or is_number(given[0]) or rival_of(given, question)
-    return "the gold answer is a sentence that gives it" if is_telling and states(gold, given, question) else None
+    return (
+        english("the gold answer is a sentence that gives it") if is_telling and states(gold, given, question) else None
+    )
 
 
 def near_miss(answer: str, gold: str, question: str = "") -> str | None:
@@ -193,7 +201,7 @@ def near_miss(answer: str, gold: str, question: str = "") -> str | None:
         return None
     if wanted in _VERDICTS or given in _VERDICTS:
         same = verdict_of(answer, question) == (verdict_of(gold, question) or "")
-        return "the same verdict, with more words" if same else None
+        return english("the same verdict, with more words") if same else None
     if is_sentence(answer, question) != is_sentence(gold, question):
         reason, short = _as_sentence(answer, gold, question), min(given, wanted, key=len)
         # Between two candidates, a sentence can hold the gold answer and choose the other.

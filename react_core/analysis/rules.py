@@ -12,6 +12,7 @@ from react_core.analysis import signs
 from react_core.analysis.near_miss import near_miss
 from react_core.analysis.signs import Move, holds, key_words, words
 from react_core.common.errors import one_line
+from react_core.common.language import english
 from react_core.records.label_set import Mode, shipped_modes
 from react_core.records.labels import Suggestion
 from react_core.scoring.scorers import VERDICTS, normalise
@@ -33,18 +34,21 @@ class Finding:
     evidence: str
 
 
-def _quoted(text: str) -> str:
-    return f"“{one_line(text, 160)}”"
+def _brief(text: str) -> str:
+    return one_line(text, 160)
 
 
-def _shown(move: Move) -> str:
-    return f"{_quoted(move.call.action)} gave {_quoted(move.observation)}"
+def _shown(move: Move) -> dict[str, str]:
+    return {"action": _brief(move.call.action), "observation": _brief(move.observation)}
 
 
 def _near_miss(run: Run, moves: list[Move]) -> Finding | None:
     answer, gold = run.answer, run.question.gold
     if answer and gold and (reason := near_miss(answer, gold, run.question.text)):
-        return Finding("near_miss", run.last_turn, f"{_quoted(answer)} for {_quoted(gold)}: {reason}.")
+        evidence = english(
+            "“{answer}” for “{gold}”: {our_reason}.", answer=_brief(answer), gold=_brief(gold), our_reason=reason
+        )
+        return Finding("near_miss", run.last_turn, evidence)
     return None
 
 
@@ -56,10 +60,18 @@ def _rejected_action(run: Run, moves: list[Move]) -> Finding | None:
     for turn in rejected:
         call = next(call for call in run.steps[turn - 1].tool_calls if call.rejected)
         if run.question.accepts(call.answer):
-            return Finding("rejected_action", turn, f"{_quoted(call.action)} held the right answer, but was rejected.")
+            return Finding(
+                "rejected_action",
+                turn,
+                english("“{action}” held the right answer, but was rejected.", action=_brief(call.action)),
+            )
         if turn > last_move:
-            what = f"{_quoted(call.action)} was rejected" if call.action.strip() else "No action could be read"
-            return Finding("rejected_action", turn, f"{what}, and no later action was accepted.")
+            evidence = (
+                english("“{action}” was rejected, and no later action was accepted.", action=_brief(call.action))
+                if call.action.strip()
+                else english("No action could be read, and no later action was accepted.")
+            )
+            return Finding("rejected_action", turn, evidence)
     if run.answer is None and run.status == "no_answer" and (problem := run.steps[run.last_turn - 1].format_error):
         return Finding("rejected_action", run.last_turn, problem)
     return None
@@ -71,8 +83,14 @@ def _loop(run: Run, moves: list[Move]) -> Finding | None:
     if len(stuck) < _LOOP_REPEATS:
         return None
     first = stuck[0]
-    after = f"It made {len(stuck)} such repeats, and saw nothing new from here on."
-    return Finding("loop", first.turn, f"{_shown(first)}, repeating turn {first.repeats}. {after}")
+    evidence = english(
+        "“{action}” gave “{observation}”, repeating turn {turn}. It made {n} such repeats, and saw "
+        "nothing new from here on.",
+        **_shown(first),
+        turn=first.repeats,
+        n=len(stuck),
+    )
+    return Finding("loop", first.turn, evidence)
 
 
 def _thought_loop(run: Run, moves: list[Move]) -> Finding | None:
@@ -84,8 +102,11 @@ def _thought_loop(run: Run, moves: list[Move]) -> Finding | None:
             turns.setdefault(step.thought, []).append(turn)
     for thought, (first, *again) in turns.items():
         if len(again) >= _LOOP_REPEATS:
-            evidence = (
-                f"It thought {_quoted(thought)} in turn {first} and {len(again)} more times, and saw nothing new."
+            evidence = english(
+                "It thought “{thought}” in turn {first} and {count} more times, and saw nothing new.",
+                thought=_brief(thought),
+                first=first,
+                count=len(again),
             )
             return Finding("loop", again[0], evidence)
     return None
@@ -139,16 +160,20 @@ def _failed_search(run: Run, moves: list[Move]) -> Finding | None:
     if _is_open_ended(run, gold):
         if any(holds(move.observation, gold) for move in moves):
             return None
-        after = "No later turn made up for it, and the gold answer never came up."
+        after = english("No later turn made up for it, and the gold answer never came up.")
     else:
         # A word that is missing from a page can be the very evidence for a verdict.
-        failures, after = [move for move in failures if move.name != "lookup"], "No later turn made up for it."
+        failures, after = [move for move in failures if move.name != "lookup"], english("No later turn made up for it.")
     # Where most searches did open a page, the plan was as often at fault as the search.
     searches = [move for move in moves if move.name != "lookup"]
     failed = [move for move in searches if move.fruitless]
     if not any(move.name != "lookup" for move in failures) or 2 * len(failed) < len(searches):
         return None
-    return Finding("failed_search", failures[0].turn, f"{_shown(failures[0])}. {after}")
+    return Finding(
+        "failed_search",
+        failures[0].turn,
+        english("“{action}” gave “{observation}”.", **_shown(failures[0])) + f" {after}",
+    )
 
 
 def _unsupported(run: Run, moves: list[Move]) -> str | None:
@@ -163,7 +188,7 @@ def _unsupported(run: Run, moves: list[Move]) -> str | None:
     seen = {word[:5] for text in (*told, *(move.observation for move in moves)) for word in words(text)}
     if any(word[:5] in seen for word in own):
         return None
-    return f"No observation holds the answer {_quoted(answer)}."
+    return english("No observation holds the answer “{answer}”.", answer=_brief(answer))
 
 
 def _unsupported_answer(run: Run, moves: list[Move]) -> Finding | None:
@@ -184,10 +209,18 @@ def _lucky_guess(run: Run, moves: list[Move]) -> Finding | None:
 def _grounded(run: Run, moves: list[Move]) -> Finding | None:
     if _saw_every_fact(run):
         fact, turn = max(signs.facts_seen(run).items(), key=lambda seen: seen[1])
-        return Finding("grounded", turn, f"It saw every supporting fact, the last being {_quoted(fact.sentence)}")
+        return Finding(
+            "grounded",
+            turn,
+            english("It saw every supporting fact, the last being “{sentence}”", sentence=_brief(fact.sentence)),
+        )
     answer = run.answer or ""
     if _is_open_ended(run, answer) and not _lasting_failures(moves) and (source := _source_of(answer, moves)):
-        evidence = f"The answer {_quoted(answer)} stands in the result of {_quoted(source.call.action)}."
+        evidence = english(
+            "The answer “{answer}” stands in the result of “{action}”.",
+            answer=_brief(answer),
+            action=_brief(source.call.action),
+        )
         return Finding("grounded", source.turn, evidence)
     return None
 

@@ -1,5 +1,7 @@
 """What a sentence gives as its answer: a verdict, one of two candidates, or a phrase."""
 
+# not translated: the whole file is of words to look for in answers.
+
 import re
 from collections.abc import Sequence
 

@@ -5,14 +5,15 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from react_core.analysis.agreement import Revision
+from react_core.common.language import N_
 from react_core.records.labels import Label
 
 WAYS = {
-    "adjudicated": "by adjudication",
-    "unanimous": "by everyone who labelled them",
-    "majority": "by the most votes",
-    "single": "by one person alone",
-    "tied": "tied",
+    "adjudicated": N_("by adjudication"),
+    "unanimous": N_("by everyone who labelled them"),
+    "majority": N_("by the most votes"),
+    "single": N_("by one person alone"),
+    "tied": N_("tied"),
 }
 
 

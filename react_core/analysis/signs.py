@@ -162,6 +162,7 @@ def facts_seen(run: Run) -> dict[Fact, int]:
     return found
 
 
+# not translated: these are ids, which the trace has words for.
 def turn_signs(run: Run) -> dict[int, list[str]]:
     """By turn, from 1. Turns with no sign are left out."""
     made = moves(run)

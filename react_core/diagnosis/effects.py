@@ -5,21 +5,22 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 
 from react_core.analysis.intervals import Interval
+from react_core.common.language import N_, _
 from react_core.diagnosis.records import Cell, DiagnosisRequest, Kind
 from react_core.trace import Record
 
 _RESAMPLES = 2000
 _WITH: dict[Kind, str] = {
-    "page": "With a missing supporting paragraph supplied",
-    "correct": "With a doubtful observation corrected",
-    "withhold": "With a doubtful observation withheld",
-    "rethink": "With a doubtful thought taken again",
-    "verify": "With guessing forbidden",
-    "nudge": "With a nudge in place of the first repeat",
-    "remind": "With the facts that were seen shown again",
-    "facts": "With the supporting facts supplied",
-    "tolerant": "With rejected actions read tolerantly",
-    "turns": "With more turns",
+    "page": N_("With a missing supporting paragraph supplied"),
+    "correct": N_("With a doubtful observation corrected"),
+    "withhold": N_("With a doubtful observation withheld"),
+    "rethink": N_("With a doubtful thought taken again"),
+    "verify": N_("With guessing forbidden"),
+    "nudge": N_("With a nudge in place of the first repeat"),
+    "remind": N_("With the facts that were seen shown again"),
+    "facts": N_("With the supporting facts supplied"),
+    "tolerant": N_("With rejected actions read tolerantly"),
+    "turns": N_("With more turns"),
 }
 
 
@@ -28,7 +29,7 @@ class EffectSize(Record):
     interval: Interval
 
     def __str__(self) -> str:
-        return f"{self.value:.0%} ({self.interval[0]:.0%} to {self.interval[1]:.0%})"
+        return _("{value:.0%} ({low:.0%} to {high:.0%})", value=self.value, low=self.interval[0], high=self.interval[1])
 
 
 class RepairEffect(Record):
@@ -44,8 +45,13 @@ class RepairEffect(Record):
 
     @property
     def sentence(self) -> str:
-        change = f"{_WITH[self.kind]}, the score goes from {self.before} to {self.repaired}"
-        return f"{change}; retrying with the fault kept gives {self.control}."
+        return _(
+            "{our_repair}, the score goes from {before} to {repaired}; retrying with the fault kept gives {control}.",
+            our_repair=_WITH[self.kind],
+            before=self.before,
+            repaired=self.repaired,
+            control=self.control,
+        )
 
 
 class BatchEffects(Record):
@@ -73,5 +79,5 @@ def effect_of(kind: Kind, scores: Mapping[str, Sequence[int]], cells: Sequence[t
         EffectSize(value=value, interval=(low, high)) for value, low, high in zip(values, lows, highs, strict=True)
     )
     shares = {"before": before, "repaired": repaired, "control": control, "gain": gain}
-    holding = sum(cell.repair.holds_answer for _, cell in cells)
+    holding = sum(cell.repair.holds_answer for _unused, cell in cells)
     return RepairEffect(kind=kind, tried=len(cells), holding_answer=holding, **shares)

@@ -1,6 +1,7 @@
 """Repairs that a person supplies: a typed text, a page, or the edit of a fork."""
 
 from react_core.common.errors import LabError, one_line
+from react_core.common.language import _
 from react_core.datasets.wiki import Wiki
 from react_core.diagnosis.records import Kind, Repair
 from react_core.diagnosis.repairs import opened, supplied
@@ -30,16 +31,27 @@ def places_in(run: Run) -> list[Place]:
 
 def check_own(run: Run, repair: Repair) -> Repair:
     if run.outcome != "wrong":
-        raise LabError("Only a failed run can be repaired. Edit this one in Step.")
+        raise LabError(_("Only a failed run can be repaired. Edit this one in Step."))
     if repair.kind not in ("own", "page", "facts"):
-        raise LabError("A repair of your own is a text or a page. Supply one of those.")
+        raise LabError(_("A repair of your own is a text or a page. Supply one of those."))
     places = places_in(run)
     if (repair.turn, repair.call) not in places:
-        turns = one_line(", ".join(dict.fromkeys(str(turn) for turn, _ in places)), 80)
-        cure = f"Choose from turns {turns}." if places else "Edit the run in Step."
-        raise LabError(f"Turn {repair.turn} has no such observation that the model went on from. {cure}")
+        turns = one_line(", ".join(dict.fromkeys(str(turn) for turn, _unused in places)), 80)
+        cure = _("Choose from turns {turns}.", turns=turns) if places else _("Edit the run in Step.")
+        raise LabError(
+            _(
+                "Turn {turn} has no such observation that the model went on from. {our_cure}",
+                turn=repair.turn,
+                our_cure=cure,
+            )
+        )
     if not repair.text.strip() or len(repair.text) > LONGEST_REPAIR:
-        raise LabError(f"A repair needs 1 to {LONGEST_REPAIR:,} characters. Type what the model should have seen.")
+        raise LabError(
+            _(
+                "A repair needs 1 to {longest_repair:,} characters. Type what the model should have seen.",
+                longest_repair=LONGEST_REPAIR,
+            )
+        )
     return repair
 
 
@@ -50,14 +62,18 @@ def typed_repair(run: Run, place: Place, text: str) -> Repair:
 def page_repair(run: Run, place: Place, wiki: Wiki, title: str) -> Repair:
     """The opening of a page. It can blame the search only if the run never opened that page."""
     if not (title := " ".join(title.split())):
-        raise LabError("The title is empty. Type the title of a page.")
+        raise LabError(_("The title is empty. Type the title of a page."))
     turn, call = place
     typed_repair(run, place, title)  # A wrong place is refused before the wiki is asked.
     page = wiki.page(title)
     if page is None or page.disambiguation or not page.sentences:
         similar = [each for each in wiki.similar(title) if each != title]
-        cure = f"Try: {one_line('; '.join(similar), 200)}." if similar else "Try another title, or type the repair."
-        raise LabError(f"The wiki has no article “{one_line(title, 80)}”. {cure}")
+        cure = (
+            _("Try: {names}.", names=one_line("; ".join(similar), 200))
+            if similar
+            else _("Try another title, or type the repair.")
+        )
+        raise LabError(_("The wiki has no article “{title}”. {our_cure}", title=one_line(title, 80), our_cure=cure))
     kind: Kind = "facts" if is_closed_book(run, turn) else "own" if opened(run, page.title) else "page"
     text = " ".join(page.opening)
     return check_own(run, supplied(run, kind, turn, text, call, page.title))

@@ -10,6 +10,7 @@ from dataclasses import dataclass
 from react_core.analysis import rules
 from react_core.analysis.near_miss import near_miss
 from react_core.common.errors import LabError
+from react_core.common.language import _
 from react_core.diagnosis.own import check_own
 from react_core.diagnosis.records import ArmName, Cell, Diagnosis, DiagnosisRequest, Repair, Trial
 from react_core.diagnosis.repairs import repairs_for
@@ -33,24 +34,33 @@ Play = Callable[[Sequence[Attempt]], list[Trial]]
 def obstacle(run: Run) -> str | None:
     """Why the run cannot be diagnosed."""
     if not run.done or not run.steps:
-        return "This run has not ended. Run it to the end, then diagnose it."
+        return _("This run has not ended. Run it to the end, then diagnose it.")
     if log_of(run):
-        return (
-            "This run is another agent's. A diagnosis plays a run many times with nobody there, and a log cannot stand "
-            "in for that agent's tools and user. Fork it by hand in Step, where it keeps its own prompt and tools."
+        return _(
+            "This run is another agent's. A diagnosis plays a run many times with nobody there, and a "
+            "log cannot stand in for that agent's tools and user. Fork it by hand in Step, where it "
+            "keeps its own prompt and tools."
         )
     if run.question.gold is None and (run.reward is None or run.imported):
-        return "This run has no gold answer, so a rescue could not be told from a failure. Pick a scored run."
+        return _("This run has no gold answer, so a rescue could not be told from a failure. Pick a scored run.")
     if run.tools or ((task := TASKS.get(run.question.task)) and not task.repeatable):
-        return "This run's tools can read the clock, the network or a person, which do not repeat. Edit a turn by hand."
+        return _(
+            "This run's tools can read the clock, the network or a person, which do not repeat. Edit a turn by hand."
+        )
     return None
 
 
 def check_request(request: DiagnosisRequest) -> None:
     if not FEWEST_SAMPLES <= request.samples <= MOST_SAMPLES:
-        raise LabError(f"A diagnosis needs {FEWEST_SAMPLES} to {MOST_SAMPLES} samples a cell. Choose a number between.")
+        raise LabError(
+            _(
+                "A diagnosis needs {fewest_samples} to {most_samples} samples a cell. Choose a number between.",
+                fewest_samples=FEWEST_SAMPLES,
+                most_samples=MOST_SAMPLES,
+            )
+        )
     if request.budget < 1:
-        raise LabError("The budget must be at least one call. Raise it.")
+        raise LabError(_("The budget must be at least one call. Raise it."))
     check_wiki(request.wiki)
 
 

@@ -5,6 +5,7 @@ from typing import Any, Literal
 
 from pydantic import Field, model_validator
 
+from react_core.common.language import N_
 from react_core.diagnosis.rounds import from_rounds
 from react_core.records.labels import Suggestion
 from react_core.trace import ModelSpec, Record, now, stable_id
@@ -39,18 +40,18 @@ LABEL_OF: dict[Kind, str] = {
 """The shipped label that a rescue is consistent with; `rules.translated` gives it in another label set."""
 
 TITLE_OF: dict[Kind, str] = {
-    "page": "Supply the page",
-    "correct": "Correct the observation",
-    "withhold": "Withhold the observation",
-    "rethink": "Think again",
-    "remind": "Show the facts again",
-    "verify": "Forbid a guess",
-    "nudge": "Nudge out of the repeat",
-    "facts": "Give the facts",
-    "tolerant": "Read the action tolerantly",
-    "turns": "Allow more turns",
-    "own": "Your repair",
-    "corrupt": "Corrupt the observation",
+    "page": N_("Supply the page"),
+    "correct": N_("Correct the observation"),
+    "withhold": N_("Withhold the observation"),
+    "rethink": N_("Think again"),
+    "remind": N_("Show the facts again"),
+    "verify": N_("Forbid a guess"),
+    "nudge": N_("Nudge out of the repeat"),
+    "facts": N_("Give the facts"),
+    "tolerant": N_("Read the action tolerantly"),
+    "turns": N_("Allow more turns"),
+    "own": N_("Your repair"),
+    "corrupt": N_("Corrupt the observation"),
 }
 
 

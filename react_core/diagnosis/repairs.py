@@ -10,6 +10,7 @@ from react_core import forks
 from react_core.analysis import signs
 from react_core.analysis.signs import Move, holds, key_words
 from react_core.common.errors import one_line
+from react_core.common.language import N_, english
 from react_core.common.prompt_templates import say, table_of
 from react_core.datasets.sentences import join_sentences
 from react_core.diagnosis.records import LABEL_OF, TITLE_OF, Cell, Kind, Repair
@@ -25,7 +26,7 @@ from react_core.trace import Fact, Run
 _TURNS_PER_PAGE = 2
 _SPACED_LETTER = r"[^\W\u3400-\u9fff]"
 """Chinese sets no space around a name."""
-_NO_FACTS = "this question has no supporting facts. Pick a page or type a repair."
+_NO_FACTS = N_("this question has no supporting facts. Pick a page or type a repair.")
 
 Found = Iterator[Cell | str]
 """Repairs with their signs, and reasons why one cannot be tried."""
@@ -121,25 +122,40 @@ class _Finder:
 
     def page(self) -> Found:
         if not self._unseen:
-            yield "the run saw every supporting page." if self.pages else _NO_FACTS
+            yield english("the run saw every supporting page.") if self.pages else _NO_FACTS
         useless = [move for move in self.moves if move.repeats is None and move.turn not in self.seen.values()]
         for title, facts in self._unseen.items():
             empty = (move for move in self.moves if move.fruitless and move.turn > self._opened_at(title))
             if opened(self.run, title) and (move := next(empty, None)):
                 repair = supplied(self.run, "page", move.turn, _paragraph(facts), self.call_of(move), title)
-                yield Cell(repair=repair, sign=f"It never saw the supporting sentence of “{one_line(title)}”.")
+                yield Cell(
+                    repair=repair,
+                    sign=english("It never saw the supporting sentence of “{title}”.", title=one_line(title)),
+                )
             elif opened(self.run, title):
-                yield f"the run opened “{one_line(title)}” but not its supporting sentence, so no search is to blame."
+                yield english(
+                    "the run opened “{title}” but not its supporting sentence, so no search is to blame.",
+                    title=one_line(title),
+                )
             elif any(self._page_meant_by(move) == title for move in self.moves):
-                yield f"the search for “{one_line(title)}” found a namesake, which is an observation to correct."
+                yield english(
+                    "the search for “{title}” found a namesake, which is an observation to correct.",
+                    title=one_line(title),
+                )
             elif not useless:
-                yield f"the run lacked “{one_line(title)}”, but no search that it went on from was fruitless."
+                yield english(
+                    "the run lacked “{title}”, but no search that it went on from was fruitless.", title=one_line(title)
+                )
             else:
                 wanted = key_words(title)
                 fitting = sorted(useless, key=lambda move: (not wanted & key_words(move.argument), not move.fruitless))
                 for move in fitting[:_TURNS_PER_PAGE]:
                     missed = move is fitting[0] and (move.fruitless or wanted & key_words(move.argument))
-                    sign = f"The run never saw “{one_line(title)}”." if missed and not self._got_past(move) else ""
+                    sign = (
+                        english("The run never saw “{title}”.", title=one_line(title))
+                        if missed and not self._got_past(move)
+                        else ""
+                    )
                     repair = supplied(self.run, "page", move.turn, _paragraph(facts), self.call_of(move), title)
                     yield Cell(repair=repair, sign=sign)
 
@@ -151,16 +167,22 @@ class _Finder:
             changes = self.run.steps[move.turn - 1].changes
             edits = (each for each in changes if (each.field, each.call) == ("observation", self.call_of(move)))
             if (edit := next(edits, None)) and edit.before:
-                found[move.turn] = self._at(move, "correct", edit.before, "This observation was edited.")
+                found[move.turn] = self._at(move, "correct", edit.before, english("This observation was edited."))
             elif title := self._page_meant_by(move):
                 paragraph = _paragraph(self.pages[title])
-                other = "" if opened(self.run, title) else f"It opened a namesake of “{one_line(title)}”."
+                other = (
+                    ""
+                    if opened(self.run, title)
+                    else english("It opened a namesake of “{title}”.", title=one_line(title))
+                )
                 if sign := other or departure(self.run, move.observation, self.pages[title], paragraph):
                     found[move.turn] = self._at(move, "correct", paragraph, "" if self._got_past(move) else sign, title)
         return found
 
     def correct(self) -> Found:
-        yield from self._corrections.values() or ["no observation departs from the facts." if self.pages else _NO_FACTS]
+        yield from self._corrections.values() or [
+            english("no observation departs from the facts.") if self.pages else _NO_FACTS
+        ]
 
     def withhold(self) -> Found:
         """For an observation that nothing here can correct."""
@@ -168,13 +190,13 @@ class _Finder:
         known = " ".join(map(_paragraph, self.pages.values()))
         source = next((move for move in self.moves if move.progress and holds(move.observation, answer)), None)
         if source is None or holds(self.run.question.text, answer) or normalise(answer) in VERDICTS:
-            yield "the answer was not taken from an observation."
+            yield english("the answer was not taken from an observation.")
         elif source.turn in self._corrections or holds(known, answer):
-            yield "the supporting facts cover the observation that gave the answer."
+            yield english("the supporting facts cover the observation that gave the answer.")
         else:
             # With the gold answer in view too, the model is the likelier culprit.
             alone = not any(reveals_answer(self.run, move.observation) for move in self.moves)
-            sign = f"The wrong answer “{one_line(answer, 60)}” comes from here." if alone else ""
+            sign = english("The wrong answer “{answer}” comes from here.", answer=one_line(answer, 60)) if alone else ""
             yield self._at(source, "withhold", say(_wording(self.run), "withheld"), sign)
 
     def rethink(self) -> Found:
@@ -185,12 +207,12 @@ class _Finder:
             if step.thought and step.tool_calls and step.phase not in CLOSED_BOOK and not is_sparse(run.question.task)
         ]
         if not turns:
-            yield "the run has no thoughts to take again."
+            yield english("the run has no thoughts to take again.")
             return
         astray = (move.turn for move in self.moves if self.pages and move.turn not in self.seen.values())
         suspects = dict.fromkeys([turns[0], *islice(astray, 1), *[last] * bool(run.answer)], "")
         if run.answer and self.pages and len(self.seen) == len(set(run.question.facts)):
-            suspects[last] = "It had seen every supporting fact."
+            suspects[last] = english("It had seen every supporting fact.")
         suspects |= islice(((turn, sign) for turn in turns if (sign := unfounded(run, turn))), 1)
         yield from (Cell(repair=Repair(kind="rethink", turn=at), sign=suspects[at]) for at in turns if at in suspects)
 
@@ -198,34 +220,37 @@ class _Finder:
         repeats = signs.repeats(self.run)
         if repeats and (first := repeats[0]).turn < len(self.run.steps):
             yield self._at(
-                first, "nudge", say(_wording(self.run), "nudge"), f"It repeats turn {first.repeats} to no gain."
+                first,
+                "nudge",
+                say(_wording(self.run), "nudge"),
+                english("It repeats turn {repeats} to no gain.", repeats=first.repeats),
             )
         else:
-            yield "the only repeat came in the last turn." if repeats else "no action was repeated."
+            yield english("the only repeat came in the last turn.") if repeats else english("no action was repeated.")
 
     def remind(self) -> Found:
         last_seen = max(self.seen.values(), default=0)
         after = [move for move in self.moves if move.turn >= last_seen]
         if not self.seen or not after:
-            yield "the run saw no supporting fact in time." if self.pages else _NO_FACTS
+            yield english("the run saw no supporting fact in time.") if self.pages else _NO_FACTS
             return
         move, question = after[-1] if self.run.status == "finished" else after[0], self.run.question
         facts = " ".join(dict.fromkeys(fact.sentence for fact in self.seen))
         text = say(_wording(self.run), "reminder", observation=move.observation, facts=facts, question=question.text)
         whole = len(self.seen) == len(set(question.facts))
-        yield self._at(move, "remind", text, "It had seen every supporting fact." if whole else "")
+        yield self._at(move, "remind", text, english("It had seen every supporting fact.") if whole else "")
 
     def verify(self) -> Found:
         if self.suggested.label == LABEL_OF["verify"] and self.moves:
             text = say(_wording(self.run), "no_guessing", observation=self.moves[-1].observation)
             yield self._at(self.moves[-1], "verify", text, self.suggested.evidence)
         else:
-            yield "the run shows no plain guess."
+            yield english("the run shows no plain guess.")
 
     def facts(self) -> Found:
         turn = next(turn for turn, step in enumerate(self.run.steps, 1) if step.phase in CLOSED_BOOK)
         text = " ".join(dict.fromkeys(fact.sentence for fact in self.run.question.facts))
-        sign = "It answered from memory."
+        sign = english("It answered from memory.")
         yield Cell(repair=supplied(self.run, "facts", turn, text), sign=sign) if text else _NO_FACTS
 
     def tolerant(self) -> Found:
@@ -233,16 +258,19 @@ class _Finder:
         for turn in rejected:
             if reading := tolerant_reading(self.run.steps[turn - 1], actions):
                 repair = Repair(kind="tolerant", turn=turn, call=reading[0], text=reading[1])
-                yield Cell(repair=repair, sign=f"A rejected action plainly meant {one_line(reading[1], 80)}.")
+                yield Cell(
+                    repair=repair,
+                    sign=english("A rejected action plainly meant {action}.", action=one_line(reading[1], 80)),
+                )
                 return
-        yield "no rejected action has a plain meaning." if rejected else "no action was rejected."
+        yield english("no rejected action has a plain meaning.") if rejected else english("no action was rejected.")
 
     def turns(self) -> Found:
         if self.run.status != "limit":
-            yield "the run did not reach the limit."
+            yield english("the run did not reach the limit.")
             return
         going = any(move.progress and move.turn == len(self.run.steps) for move in signs.moves(self.run))
-        sign = "Its last turn still found something new." if going else ""
+        sign = english("Its last turn still found something new.") if going else ""
         yield Cell(repair=Repair(kind="turns", turn=len(self.run.steps) + 1), sign=sign)
 
     def corrupt(self) -> Found:
@@ -256,7 +284,7 @@ class _Finder:
         elif useful := [m for m in self.moves if m.turn in self.seen.values()] or [m for m in self.moves if m.progress]:
             move, text = useful[-1], placebo_for(self.run, useful[-1].observation)
         else:
-            yield "the run rests on no observation."
+            yield english("the run rests on no observation.")
             return
         yield Cell(repair=Repair(kind="corrupt", turn=move.turn, text=text, call=self.call_of(move)))
 

@@ -1,5 +1,7 @@
 """Reads a rejected action for what it most likely meant. The loop itself never guesses like this."""
 
+# not translated: the whole file is of actions' names.
+
 import re
 from collections.abc import Sequence
 

@@ -3,6 +3,8 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
+from react_core.common.language import pgettext
+
 ENDED = ("right", "wrong", "unscored")
 METADATA = "metadata:"
 """Before a key of the metadata, it names that key wherever runs are counted or grouped by a column."""
@@ -99,7 +101,7 @@ class RunRow:
 
 def metadata_title(key: str, value: str) -> str:
     """The value is empty for runs that have none."""
-    return f"{key}: {value}" if value else f"No {key}"
+    return f"{key}: {value}" if value else pgettext("metadata", "No {key}", key=key)
 
 
 def scored(only: RunFilter) -> RunFilter:

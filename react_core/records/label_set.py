@@ -11,7 +11,7 @@ from typing import Literal
 from pydantic import Field, ValidationError
 
 from react_core.common.errors import LabError, one_line
-from react_core.common.language import pgettext
+from react_core.common.language import LANGUAGES, N_, _, pgettext, speaking
 from react_core.common.names import person_key
 from react_core.common.paths import DATA, home
 from react_core.common.storable import plain
@@ -19,7 +19,7 @@ from react_core.files.text import read_text
 from react_core.trace import Record
 
 _OURS = DATA / "labels.toml"
-RULE = "Pick the earliest decisive fault, if any."
+RULE = N_("Pick the earliest decisive fault, if any.")
 LONGEST_TITLE, LONGEST_DEFINITION = 60, 1000
 Fits = Literal["right", "wrong", "any"]
 _SPARE_COLOURS = ("#117733", "#882255", "#44AA99", "#999933", "#332288", "#AA4499")
@@ -58,13 +58,31 @@ def same_title(mode: Mode, title: str) -> bool:
     return person_key(mode.title) == person_key(title)
 
 
+def goes_by(mode: Mode, title: str) -> bool:
+    """By its title in any language, since people type the one that they see."""
+
+    def is_shown_so(language: str) -> bool:
+        with speaking(language):
+            return person_key(mode.shown_title) == person_key(title)
+
+    # A lab that works in English never has to read a catalogue.
+    return same_title(mode, title) or (not title.isascii() and any(map(is_shown_so, LANGUAGES)))
+
+
 def tidied(mode: Mode) -> Mode:
     """Checks what a person typed."""
     title, definition = (" ".join(plain(text).split()) for text in (mode.title, mode.definition))
     if not any(each.isprintable() for each in title.replace(" ", "")) or len(title) > LONGEST_TITLE:
-        raise LabError(f"A mode needs a name of 1 to {LONGEST_TITLE} characters. Type one.")
+        raise LabError(
+            _("A mode needs a name of 1 to {longest_title} characters. Type one.", longest_title=LONGEST_TITLE)
+        )
     if len(definition) > LONGEST_DEFINITION:
-        raise LabError(f"The definition is longer than {LONGEST_DEFINITION:,} characters. Shorten it.")
+        raise LabError(
+            _(
+                "The definition is longer than {longest_definition:,} characters. Shorten it.",
+                longest_definition=LONGEST_DEFINITION,
+            )
+        )
     return mode.but(title=title, definition=definition)
 
 
@@ -100,20 +118,30 @@ def _read(file: Path, text: str, known: Mapping[str, Mode]) -> list[Mode]:
     try:
         document = tomllib.loads(text)
         if strays := [name for name in document if name != "label"]:
-            raise ValueError(f"it holds {strays[0]!r}")
+            raise ValueError(_("it holds {name!r}", name=strays[0]))
         found = []
         for table in document.get("label", []):
             if strays := [name for name in table if name not in Mode.model_fields]:
-                cure = f"Choose from: {', '.join(Mode.model_fields)}."
-                raise LabError(f"In {file}, a label has no field {one_line(strays[0], 40)!r}. {cure}")
+                raise LabError(
+                    _(
+                        "In {file}, a label has no field {name!r}. Choose from: {names}.",
+                        file=file,
+                        name=one_line(strays[0], 40),
+                        names=", ".join(Mode.model_fields),
+                    )
+                )
             base = known[table["id"]].model_dump() if table.get("id") in known else {"title": table.get("id")}
             found.append(Mode.model_validate(base | table))
         return found
     except ValidationError as error:
         first = error.errors()[0]
-        raise LabError(f"In {file}, a label's {first['loc'][0]} is wrong: {first['msg']}.") from error
+        raise LabError(
+            _("In {file}, a label's {field} is wrong: {why}.", file=file, field=first["loc"][0], why=first["msg"])
+        ) from error
     except (ValueError, TypeError, AttributeError) as error:
-        raise LabError(f"{file} is not a list of [[label]] tables in TOML: {one_line(error)}.") from error
+        raise LabError(
+            _("{file} is not a list of [[label]] tables in TOML: {error}.", file=file, error=one_line(error))
+        ) from error
 
 
 @cache

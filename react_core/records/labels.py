@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 from pydantic import Field
 
+from react_core.common.language import reworded
 from react_core.trace import Record, new_id, now
 
 
@@ -17,6 +18,12 @@ class Suggestion(Record):
     """None is an abstention."""
     step: int | None = None
     evidence: str = ""
+
+    @property
+    def shown_evidence(self) -> str:
+        """The rules' words are ours, and so is the reason why our judge's answer was dropped. A judge's own stay."""
+        is_ours = self.source == "rules" or (self.label is None and "#" in self.source)
+        return reworded(self.evidence) if is_ours else self.evidence
 
 
 class TurnNote(Record):

@@ -1,13 +1,20 @@
 """A study is a seeded sample of runs, and the label set that its annotators use."""
 
+import re
 from dataclasses import dataclass
 
+from react_core.common.language import reworded
 from react_core.records.filters import ENDED, RunFilter
 from react_core.records.set_revisions import LabelSet
 from react_core.trace import Record
 
 Member = tuple[str, int]
 """A run's id, and the index of its stratum."""
+
+
+def study_title(name: str) -> str:
+    """A name that the app made up is stored in English, and shown in the reader's language."""
+    return reworded(name) if re.fullmatch(r"Study \d+|(All of|ReAct and CoT in) \S.*", name) else name
 
 
 class Stratum(Record):
@@ -47,6 +54,10 @@ class Study(LabelSet):
     picked: bool = False
     """Its runs were picked by hand, and so stand for no others."""
     former_names: tuple[str, ...] = ()
+
+    @property
+    def shown_name(self) -> str:
+        return study_title(self.name)
 
     @property
     def is_built_in(self) -> bool:

@@ -18,7 +18,7 @@ from scripts.messages.catalogues import agreed, problems, unwrapped
 from scripts.messages.reading import Message, read_text
 from tests.scripted import ScriptedModel, starter_run, to_the_end
 
-WRAPPED_AREAS = ["base", "classroom", "running", "transfer"]
+WRAPPED_AREAS = ["base", "classroom", "labelling", "running", "transfer"]
 IMPORT = "from react_core.common.language import _, ngettext\n"
 
 

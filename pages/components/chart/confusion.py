@@ -41,13 +41,13 @@ def confusion_figure(
             textfont={"size": 15, "color": _COUNT},
             hoverinfo="text",
             hovertext=[
-                f"{chart_text(f'{pair[0]}: {first.title}')}<br>{chart_text(f'{pair[1]}: {second.title}')}"
+                f"{chart_text(f'{pair[0]}: {first.shown_title}')}<br>{chart_text(f'{pair[1]}: {second.shown_title}')}"
                 for second in modes
             ],
             marker={"color": fills, "line": {"color": ACCENT, "width": [3 * (cell == picked) for cell in cells]}},
             unselected_marker_opacity=1,
         )
-    ticks, titles = list(range(len(modes))), [wrapped(mode.title, 14 if width < NARROW else 24) for mode in modes]
+    ticks, titles = list(range(len(modes))), [wrapped(mode.shown_title, 14 if width < NARROW else 24) for mode in modes]
     axes = {"tickvals": ticks, "showgrid": False, "zeroline": False}
     figure.update_xaxes(
         title=chart_text(pair[1], width // 12), ticktext=titles, tickangle=-90, ticklabeloverflow="allow", **axes

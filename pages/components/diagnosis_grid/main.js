@@ -1,6 +1,7 @@
 // The grid of pages/components/diagnosis_grid/view.py: a row for each turn, and a column for each repair.
 
 import { NodeCache, el, mounted, present } from "../shared/dom.js";
+import { _, pgettext } from "../shared/language.js";
 
 /** @import { ArmView, CellView, DiagnosisGridProps, ForkView, OriginalTurn, RepairColumn } from "../generated" */
 
@@ -8,20 +9,19 @@ import { NodeCache, el, mounted, present } from "../shared/dom.js";
 function armRow({ name, k, n, once, forks }) {
   /** @type {(fork: ForkView, place: number) => HTMLElement} */
   const dot = ({ right, link }, place) => {
-    const title = `${name} ${place + 1}: ${right ? "right" : "wrong"}`;
+    const title = right ? _("{arm} {n}: right", { arm: name, n: place + 1 }) : _("{arm} {n}: wrong", { arm: name, n: place + 1 });
     return el(`a.dot.${right ? "hit" : "miss"}`, { href: link, target: "_blank", title, "aria-label": title }, right ? "✓" : "✗");
   };
-  const only = once && el("span.quiet", { title: "No model is asked, so there is one way for it to go" }, "one possible run");
-  return el(".arm", null, el("span", null, name), el(".dots", null, forks.map(dot), only), el("b", null, `${k} of ${n}`));
+  const only = once && el("span.quiet", { title: _("No model is asked, so there is one way for it to go") }, _("one possible run"));
+  return el(".arm", null, el("span", null, name), el(".dots", null, forks.map(dot), only), el("b", null, pgettext("forks", "{k} of {n}", { k, n })));
 }
 
 /** @param {CellView} cell */
 function cellHeadline({ kind, arms, state }) {
-  if (!arms.length) return state === "spared" ? "Not needed" : "Not tried yet";
+  if (!arms.length) return state === "spared" ? _("Not needed") : _("Not tried yet");
   const { k, n, once } = arms[0];
-  const verb = kind === "corrupt" ? "Still right" : "Rescued";
-  if (once) return k ? verb : `Not ${verb.toLowerCase()}`;
-  return `${verb} ${k} of ${n}`;
+  if (kind === "corrupt") return once ? (k ? _("Still right") : _("Not still right")) : _("Still right {k} of {n}", { k, n });
+  return once ? (k ? _("Rescued") : _("Not rescued")) : _("Rescued {k} of {n}", { k, n });
 }
 
 /** @param {CellView} cell */
@@ -29,11 +29,11 @@ function cellDetails({ text, placebo, p }) {
   /** @type {(name: string, words: string) => import("../shared/dom.js").Child} */
   const quoted = (name, words) => words && [el(".round", null, name), el("blockquote", { dir: "auto" }, words)];
   const parts = present([
-    p !== null && el(".quiet", null, `Corrected for the other repairs, p ${p < 0.001 ? "< 0.001" : `= ${p.toFixed(3)}`}.`),
-    quoted("What the forks are given", text),
-    quoted("The placebo", placebo),
+    p !== null && el(".quiet", null, _("Corrected for the other repairs, p {value}.", { value: p < 0.001 ? "< 0.001" : `= ${p.toFixed(3)}` })),
+    quoted(_("What the forks are given"), text),
+    quoted(_("The placebo"), placebo),
   ]);
-  return parts.length > 0 && el("details", null, el("summary", null, "Details"), parts);
+  return parts.length > 0 && el("details", null, el("summary", null, _("Details")), parts);
 }
 
 /**
@@ -41,14 +41,14 @@ function cellDetails({ text, placebo, p }) {
  * @param {RepairColumn} column
  */
 function cellCard(cell, column) {
-  const open = cell.link && el("a.open", { href: cell.link, target: "_blank" }, "Beside the original ↗");
-  const tag = (cell.state === "proven" && el("span.tag.sure", null, "✓ confirmed")) || (cell.state === "cleared" && el("span.tag", null, "ruled out"));
+  const open = cell.link && el("a.open", { href: cell.link, target: "_blank" }, _("Beside the original ↗"));
+  const tag = (cell.state === "proven" && el("span.tag.sure", null, _("✓ confirmed"))) || (cell.state === "cleared" && el("span.tag", null, _("ruled out")));
   return el(
     `article.cell.${cell.state}`,
-    { "aria-label": `${column.title}, turn ${cell.turn}` },
+    { "aria-label": _("{repair}, turn {turn}", { repair: column.title, turn: cell.turn }) },
     el(".kind.quiet", null, column.title),
     el("h3", null, cellHeadline(cell), tag, el("span.gap"), open),
-    el(".facts.quiet", null, cell.sign || (cell.page && `“${cell.page}”`), cell.holds_answer && el("span.tag.leak", null, "holds the answer")),
+    el(".facts.quiet", null, cell.sign || (cell.page && `“${cell.page}”`), cell.holds_answer && el("span.tag.leak", null, _("holds the answer"))),
     cell.arms.map(armRow),
     cellDetails(cell),
   );
@@ -96,12 +96,12 @@ class DiagnosisGrid {
   update({ data: grid }) {
     const { nodes } = this;
     const head = nodes.once("head", grid.columns, () =>
-      el(".line.head", { role: "row" }, el("b", { role: "columnheader" }, "The original run"), grid.columns.map(this.heading)),
+      el(".line.head", { role: "row" }, el("b", { role: "columnheader" }, _("The original run")), grid.columns.map(this.heading)),
     );
-    const table = nodes.once("table", [], () => el(".repairs", { role: "table", "aria-label": "Turns against repairs" }));
+    const table = nodes.once("table", [], () => el(".repairs", { role: "table", "aria-label": _("Turns against repairs") }));
     table.style.setProperty("--columns", `${grid.columns.length}`);
     const legend = nodes.once("legend", [], () =>
-      el("p.quiet", null, "Each mark is one fork; click it to read it. A control goes on from the same point with nothing changed. A placebo gets an irrelevant paragraph."),
+      el("p.quiet", null, _("Each mark is one fork; click it to read it. A control goes on from the same point with nothing changed. A placebo gets an irrelevant paragraph.")),
     );
     const lines = grid.turns.map((turn, place) => this.line(turn, place + 1, grid));
     nodes.fill(this.root, [nodes.fill(table, [head, lines]), legend]);

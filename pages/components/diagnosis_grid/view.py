@@ -5,6 +5,7 @@ from typing import Literal
 from pages.components.links import COMPARE
 from pages.components.mount import TRACE_STYLES, mount
 from react_core.common.errors import one_line
+from react_core.common.language import N_, _, reworded
 from react_core.diagnosis.records import LABEL_OF, TITLE_OF, ArmName, Cell, Diagnosis, Kind, Trial, TrialArm
 from react_core.diagnosis.testing import confirmed, p_value, ruled_out
 from react_core.records.label_set import shipped_modes
@@ -12,7 +13,12 @@ from react_core.trace import Record, Run
 
 _State = Literal["proven", "cleared", "tried", "waiting", "spared"]
 _ARMS: tuple[ArmName, ...] = ("repair", "control", "placebo")
-_TESTS: dict[Kind, str] = {"turns": "The turn limit", "own": "Your own idea", "corrupt": "Reliance on what it read"}
+_ARM_TITLES = {"repair": N_("Repair"), "control": N_("Control"), "placebo": N_("Placebo")}
+_TESTS: dict[Kind, str] = {
+    "turns": N_("The turn limit"),
+    "own": N_("Your own idea"),
+    "corrupt": N_("Reliance on what it read"),
+}
 
 
 class ForkView(Record):
@@ -75,7 +81,7 @@ def _beside(run: Run, cell: Cell, chosen: dict[ArmName, Trial]) -> str:
 def _arm_view(run: Run, cell: Cell, name: ArmName) -> ArmView:
     arm = cell.arm(name)
     return ArmView(
-        name="Corrupted" if (cell.repair.kind, name) == ("corrupt", "repair") else name.title(),
+        name=_("Corrupted") if (cell.repair.kind, name) == ("corrupt", "repair") else _(_ARM_TITLES[name]),
         k=arm.k,
         n=arm.n,
         once=arm.deterministic,
@@ -98,7 +104,7 @@ def _cell_view(run: Run, cell: Cell, diagnosis: Diagnosis) -> CellView:
         text=repair.text[:3000],
         placebo=(repair.placebo or "")[:3000],
         holds_answer=repair.holds_answer,
-        sign=cell.sign,
+        sign=reworded(cell.sign),
         state=_state(cell, diagnosis),
         p=p_value(cell),
         arms=[_arm_view(run, cell, name) for name in _ARMS if cell.arm(name).n],
@@ -108,8 +114,8 @@ def _cell_view(run: Run, cell: Cell, diagnosis: Diagnosis) -> CellView:
 
 def _column_view(kind: Kind) -> RepairColumn:
     mode = shipped_modes().get(LABEL_OF.get(kind, ""))
-    tests = mode.title if mode else _TESTS[kind]
-    return RepairColumn(kind=kind, title=TITLE_OF[kind], tests=tests, colour=mode.colour if mode else None)
+    tests = mode.shown_title if mode else _(_TESTS[kind])
+    return RepairColumn(kind=kind, title=_(TITLE_OF[kind]), tests=tests, colour=mode.colour if mode else None)
 
 
 def show_grid(run: Run, diagnosis: Diagnosis) -> None:
@@ -123,7 +129,7 @@ def show_grid(run: Run, diagnosis: Diagnosis) -> None:
     ]
     kinds = dict.fromkeys(cell.repair.kind for cell in diagnosis.cells)
     if "turns" in kinds:
-        turns.append(OriginalTurn(action="", observation="Past the turn limit"))
+        turns.append(OriginalTurn(action="", observation=_("Past the turn limit")))
     cells = [_cell_view(run, cell, diagnosis) for cell in diagnosis.cells]
     props = DiagnosisGridProps(turns=turns, columns=list(map(_column_view, kinds)), cells=cells)
     mount("diagnosis_grid", "diagnosis", props, (*TRACE_STYLES, "diagnosis_grid/style.css"))

@@ -3,12 +3,13 @@
 import { href } from "../shared/address.js";
 import { post, reasonOf } from "../shared/api.js";
 import { NodeCache, button, el, mounted, present } from "../shared/dom.js";
+import { _, ngettext } from "../shared/language.js";
 import { askForMode, fitFor } from "../shared/new-mode.js";
 
 /** @import { GroupView, ModeMade, NoteBoardProps, NoteView } from "../generated" */
 
-/** @type {(count: number, noun: string) => string} */
-const counted = (count, noun) => `${count} ${noun}${count === 1 ? "" : "s"}`;
+/** @type {(notes: NoteView[]) => number} */
+const runsOf = (notes) => new Set(notes.map(({ run }) => run)).size;
 
 class NoteBoard {
   nodes = new NodeCache();
@@ -48,8 +49,8 @@ class NoteBoard {
   #done(made, notes) {
     if (!made) return;
     for (const { key } of notes) this.ticked.delete(key);
-    const title = made.modes.unscored?.find(({ id }) => id === made.mode)?.title;
-    this.message = `✓ ${title}: ${counted(new Set(notes.map(({ run }) => run)).size, "run")} labelled.`;
+    const title = made.modes.unscored?.find(({ id }) => id === made.mode)?.title ?? made.mode;
+    this.message = ngettext("✓ {title}: {n} run labelled.", "✓ {title}: {n} runs labelled.", runsOf(notes), { title });
     this.draw();
   }
 
@@ -59,7 +60,7 @@ class NoteBoard {
    */
   async #make(notes, proposal) {
     const draft = { ...this.#request(notes), title: proposal?.title ?? "", definition: proposal?.definition ?? notes[0].text, fits: fitFor(notes.map(({ outcome }) => outcome)) };
-    this.#done(await askForMode(this.overlay, `Make it, and label ${counted(new Set(notes.map(({ run }) => run)).size, "run")}`, draft), notes);
+    this.#done(await askForMode(this.overlay, ngettext("Make it, and label {n} run", "Make it, and label {n} runs", runsOf(notes)), draft), notes);
   }
 
   /** @param {string} mode */
@@ -96,7 +97,7 @@ class NoteBoard {
     return this.nodes.once(key, note, () => {
       const labels = modes.map(({ title, colour }) => el("span.given", { "--colour": colour }, el("i.swatch"), title));
       const link = el("a", { href: href("step", { run }), target: "_blank", dir: "auto" }, question);
-      const about = el(".about.quiet", null, labels, present([by, turn !== null && `Turn ${turn}`]).map((words) => el("span", null, words)), link);
+      const about = el(".about.quiet", null, labels, present([by, turn !== null && _("Turn {turn}", { turn })]).map((words) => el("span", null, words)), link);
       return el("li", null, el("label", null, box, el("span", { dir: "auto" }, text, quote && el("q", null, quote))), about);
     });
   }
@@ -108,14 +109,14 @@ class NoteBoard {
   #group(group, place) {
     const { nodes } = this;
     const { words, notes, proposal } = group;
-    const box = this.#tick(`group ${place}`, notes);
+    const box = this.#tick(`group ${place}`, notes); // not translated
     const heading = nodes.once(`heading ${place}`, group, () => {
-      const title = el("label", null, box, el("b", { dir: "auto" }, words.join(", ") || "Like no other"), el("span.quiet", null, counted(notes.length, "note")));
+      const title = el("label", null, box, el("b", { dir: "auto" }, words.join(_(", ")) || _("Like no other")), el("span.quiet", null, ngettext("{n} note", "{n} notes", notes.length)));
       // Unticking a note first leaves it out of the proposal.
       const accept = () => this.#make(notes.some(({ key }) => this.ticked.has(key)) ? this.chosen : notes, proposal);
       const proposed = proposal && [
-        el(".grow", { dir: "auto" }, el("b", null, proposal.title), " ", proposal.definition, " ", el("span.tag", null, `proposed by ${proposal.model}`)),
-        button("Edit and accept", accept),
+        el(".grow", { dir: "auto" }, el("b", null, proposal.title), " ", proposal.definition, " ", el("span.tag", null, _("proposed by {model}", { model: proposal.model }))),
+        button(_("Edit and accept"), accept),
       ];
       return [el("header", null, title), proposed && el(".notice", null, proposed)];
     });
@@ -125,15 +126,15 @@ class NoteBoard {
   #actions() {
     const { modes, may_add: mayAdd } = this.props;
     const { length } = this.chosen;
-    const words = this.message || (length ? `${counted(length, "note")} ticked` : "Tick notes that describe the same thing.");
+    const words = this.message || (length ? ngettext("{n} note ticked", "{n} notes ticked", length) : _("Tick notes that describe the same thing."));
     const said = this.nodes.box("said", ".grow", this.nodes.once("words", words, () => el("span", null, words)));
     said.role = "status";
     const controls = this.nodes.once("controls", [modes, length > 0, this.message], () => {
       const options = modes.map(({ id, title }) => el("option", { value: id }, title));
-      const list = el("select", { "aria-label": "Mode to add them to", disabled: !length }, options);
+      const list = el("select", { "aria-label": _("Mode to add them to"), disabled: !length }, options);
       return [
-        modes.length > 0 && el(".existing", null, list, button("Add to it", () => this.#add(list.value), { disabled: !length })),
-        mayAdd && button("Make a mode", () => this.#make(this.chosen, null), { kind: "primary", key: "m", disabled: !length }),
+        modes.length > 0 && el(".existing", null, list, button(_("Add to it"), () => this.#add(list.value), { disabled: !length })),
+        mayAdd && button(_("Make a mode"), () => this.#make(this.chosen, null), { kind: "primary", key: "m", disabled: !length }),
       ];
     });
     return this.nodes.box("actions", ".actions", said, controls);

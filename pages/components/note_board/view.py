@@ -1,6 +1,6 @@
 """Puts a study's notes on the page. main.js labels them through label_queue/mode_route.py."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 from pages.components.mount import TRACE_STYLES, mount
 from react_core.common.errors import one_line
@@ -43,6 +43,10 @@ class NoteBoardProps(Record):
     may_add: bool
 
 
+def _shown(modes: Iterable[Mode]) -> list[Mode]:
+    return [mode.but(title=mode.shown_title, definition=mode.shown_definition) for mode in modes]
+
+
 def show_note_board(lab: Lab, study: Study, groups: Sequence[Group]) -> None:
     ids = list({each.label.run_id for group in groups for each in group.notes})
     rows = {row.id: row for row in list_runs(lab, RunFilter(id=ids, purpose=(), blind=True), len(ids))}
@@ -58,7 +62,7 @@ def show_note_board(lab: Lab, study: Study, groups: Sequence[Group]) -> None:
             quote=note.quote,
             text=note.text.strip(),
             by="" if same_person(label.annotator, lab.user) else label.annotator,
-            modes=[study.mode(name) for name in (label.label, *label.secondary) if name],
+            modes=_shown(study.mode(name) for name in (label.label, *label.secondary) if name),
         )
 
     views = [
@@ -70,6 +74,6 @@ def show_note_board(lab: Lab, study: Study, groups: Sequence[Group]) -> None:
         for group in groups
     ]
     props = NoteBoardProps(
-        study=study.name, annotator=lab.user, groups=views, modes=list(study.modes), may_add=lab.role == "owner"
+        study=study.name, annotator=lab.user, groups=views, modes=_shown(study.modes), may_add=lab.role == "owner"
     )
     mount("note_board", f"notes-{stable_id(study.name, lab.user)}", props, (*TRACE_STYLES, "note_board/style.css"))

@@ -6,6 +6,7 @@ from contextlib import suppress
 from typing import Any
 
 from react_core.common.errors import LabError
+from react_core.common.language import N_, _
 from react_core.common.progress import SILENT, Watcher
 from react_core.diagnosis.effects import BatchEffects, effect_of
 from react_core.diagnosis.procedure import calls_per_trial, check_request, obstacle, plan
@@ -29,7 +30,7 @@ def _scored(batch: str, *outcomes: str) -> RunFilter:
 
 def count_outcomes(lab: Lab, batch: str) -> tuple[int, int]:
     """Its scored runs, and how many of them failed."""
-    lab.require_owner("repair a whole batch")
+    lab.require_owner(N_("repair a whole batch"))
     return count_runs(lab.db, _scored(batch)), count_runs(lab.db, _scored(batch, "wrong"))
 
 
@@ -45,7 +46,7 @@ def _failures(lab: Lab, batch: str, request: DiagnosisRequest) -> Iterator[tuple
 
 def expected_batch_calls(lab: Lab, batch: str, request: DiagnosisRequest) -> int:
     """Stops counting once the budget is passed."""
-    lab.require_owner("repair a whole batch")
+    lab.require_owner(N_("repair a whole batch"))
     check_request(request)
     calls = 0
     for run, repairs in _failures(lab, batch, request):
@@ -58,14 +59,14 @@ def expected_batch_calls(lab: Lab, batch: str, request: DiagnosisRequest) -> int
 def repair_batch(
     lab: Lab, batch: str, request: DiagnosisRequest, watcher: Watcher = SILENT, runner: TrialRunner | None = None
 ) -> BatchEffects:
-    lab.require_owner("repair a whole batch")
+    lab.require_owner(N_("repair a whole batch"))
     check_request(request)
     scores: dict[str, list[int]] = defaultdict(lambda: [0, 0])
     for (question, outcome), count in sorted(count_by(lab.db, _scored(batch), "question_key", "outcome").items()):
         scores[question][0] += count * (outcome == "right")
         scores[question][1] += count
     if not scores:
-        raise LabError("This batch has no scored runs. Choose one whose questions have gold answers.")
+        raise LabError(_("This batch has no scored runs. Choose one whose questions have gold answers."))
     runner = runner or TrialRunner(lab, watcher, model_for(lab, request.model), request.budget)
     tried: dict[Kind, list[tuple[str, Cell]]] = defaultdict(list)
     examined = 0
@@ -94,11 +95,12 @@ def _repair_job(lab: Lab, watcher: Watcher, batch: str, order: dict[str, Any]) -
 
 
 def start_batch_repairs(lab: Lab, batch: str, request: DiagnosisRequest) -> None:
-    lab.require_owner("repair a whole batch")
+    lab.require_owner(N_("repair a whole batch"))
     check_request(request)
+    # not translated
     submit(lab, job_key(batch), "batch repairs", batch=batch, order=request.model_dump(mode="json"))
 
 
 def stored_effects(lab: Lab, batch: str) -> BatchEffects | None:
-    lab.require_owner("repair a whole batch")
+    lab.require_owner(N_("repair a whole batch"))
     return EFFECTS.get(lab.db, batch)

@@ -5,6 +5,7 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 from react_core.common.errors import OverBudget
+from react_core.common.language import N_, _
 from react_core.common.progress import SILENT, Watcher
 from react_core.diagnosis.procedure import Sampler, carry_out, expected_calls, plan
 from react_core.diagnosis.records import TITLE_OF, Diagnosis, DiagnosisRequest, Trial, name_of
@@ -23,6 +24,7 @@ from react_core.store.runs import add_run, find_run, load_run
 from react_core.trace import ModelSpec, Reply, Run, now
 
 _CONCURRENCY = 4
+_ARMS = {"repair": N_("repair"), "control": N_("control"), "placebo": N_("placebo")}
 
 
 class BudgetSpent(OverBudget):
@@ -47,7 +49,7 @@ class TrialRunner:
     def complete(self, request: Request, watcher: Watcher = SILENT) -> Reply:
         with self._lock:
             if self.calls >= self._budget:
-                raise BudgetSpent(f"The budget of {self._budget} calls is spent. Raise it to go on.")
+                raise BudgetSpent(_("The budget of {budget} calls is spent. Raise it to go on.", budget=self._budget))
             self.calls += 1
         return self._model.complete(request, watcher)
 
@@ -59,9 +61,15 @@ class TrialRunner:
             with self._lock:
                 self.calls += trial.calls
         else:
-            where = f"{TITLE_OF[attempt.repair.kind]}, turn {attempt.repair.turn}"
-            share = min(self.calls / max(self.expected, 1), 0.95)
-            watcher.on_note(f"{where}: {attempt.arm}. {self.calls} of at most {self._budget} calls.", share)
+            note = _(
+                "{our_repair}, turn {turn}: {our_arm}. {calls} of at most {budget} calls.",
+                our_repair=TITLE_OF[attempt.repair.kind],
+                turn=attempt.repair.turn,
+                our_arm=_ARMS[attempt.arm],
+                calls=self.calls,
+                budget=self._budget,
+            )
+            watcher.on_note(note, min(self.calls / max(self.expected, 1), 0.95))
             ended = attempt.play(self, self.open_environment(attempt.start()), watcher)
             add_run(self._lab.db, ended.but(created_by=self._lab.user))
             trial = attempt.result(ended)

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from react_core.analysis.rules import translated
 from react_core.common.errors import LabError
+from react_core.common.language import N_, _
 from react_core.diagnosis.records import LABEL_OF, Cell, Diagnosis, name_of
 from react_core.diagnosis.verdict import standing, step_of, verdict
 from react_core.records.filters import RunFilter
@@ -23,10 +24,10 @@ from react_core.store.studies import STUDIES
 from react_core.trace import Run
 
 STANDINGS = {
-    "supported": "Supported",
-    "edited": "By an edit alone",
-    "contradicted": "Contradicted",
-    "untested": "Untested",
+    "supported": N_("Supported"),
+    "edited": N_("By an edit alone"),
+    "contradicted": N_("Contradicted"),
+    "untested": N_("Untested"),
 }
 _MOST_EDITS = 20
 
@@ -67,13 +68,13 @@ def accept(lab: Lab, diagnosis: Diagnosis, cause: Cell | None = None, label: str
     """Stores the account's label, or that of another confirmed cause. `label` serves where no mode fits."""
     found = verdict(diagnosis)
     if cause is not None and cause not in found.causes:
-        raise LabError("That repair was not confirmed. Accept one that was, or label the run in Step.")
+        raise LabError(_("That repair was not confirmed. Accept one that was, or label the run in Step."))
     if found.forks == "contradicted":
-        raise LabError("The forks contradicted this account. Label the run in Step.")
+        raise LabError(_("The forks contradicted this account. Label the run in Step."))
     shipped, step = (LABEL_OF.get(cause.repair.kind), step_of(cause)) if cause else (found.label, found.step)
     name = translated(shipped, label_set_for(lab, diagnosis.run_id).modes) or label
     if name is None:
-        raise LabError("This diagnosis names no label. Choose one, or label the run in Step.")
+        raise LabError(_("This diagnosis names no label. Choose one, or label the run in Step."))
     note_hints(lab.db, lab.user, [diagnosis.run_id])
     stored = _label_with(lab, diagnosis.run_id, name, step, backing(diagnosis, cause))
     # A near miss is found with no job, so nothing has stored it yet.
@@ -97,7 +98,7 @@ def attach(lab: Lab, run_id: str, fork_id: str, label: str) -> Label:
     run = load_run(lab.db, run_id)
     fork = next((each for each in edits_of(lab, run) if each.id == fork_id), None)
     if fork is None:
-        raise LabError("That is not a finished edit of this run. Edit the run in Step, and run the fork to its end.")
+        raise LabError(_("That is not a finished edit of this run. Edit the run in Step, and run the fork to its end."))
     before = places_for(lab, run_id)[0].mine
     changes = [fork.changes, *(step.changes for step in fork.steps[: len(run.steps)])]
     edited = next((turn for turn, made in enumerate(changes) if made), None)
@@ -126,7 +127,7 @@ def _tested(
     if forks:
         rows = list_runs(lab.db, RunFilter(id=[run_id, *forks]), len(forks) + 1)
         if {row.outcome for row in rows} >= {"right", "wrong"}:
-            return Tested(label, "edited", "An attached edit changed the outcome. It has no control.")
+            return Tested(label, "edited", _("An attached edit changed the outcome. It has no control."))
     return Tested(label, "untested")
 
 

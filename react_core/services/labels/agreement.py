@@ -7,6 +7,7 @@ from typing import NamedTuple
 from react_core.analysis.agreement import Revision, Votes, independent_votes, standing
 from react_core.analysis.settling import marked_turn
 from react_core.common.errors import LabError, one_line
+from react_core.common.language import N_, _
 from react_core.common.names import same_person
 from react_core.records.labels import Label
 from react_core.services.lab import Lab
@@ -50,7 +51,7 @@ def _namer(lab: Lab, scope: Scope) -> Callable[[Label | Revision], str | None]:
 
 def ballots(lab: Lab, scope: Scope) -> list[RunVotes]:
     """Oldest run first."""
-    lab.require_owner("compare people's labels")
+    lab.require_owner(N_("compare people's labels"))
     study, named = scope.runs.study, _namer(lab, scope)
 
     @cache
@@ -68,7 +69,7 @@ def ballots(lab: Lab, scope: Scope) -> list[RunVotes]:
 
 def opinions(lab: Lab, scope: Scope, run_id: str) -> list[Label]:
     """The labels and rulings that stand on a run, oldest first. Seeing them is a hint."""
-    lab.require_owner("compare people's labels")
+    lab.require_owner(N_("compare people's labels"))
     note_hints(lab.db, lab.user, [run_id])
     named = _namer(lab, scope)
     given = [each.but(label=named(each)) for each in labels_of(lab.db, [run_id]).get(run_id, [])]
@@ -78,7 +79,13 @@ def opinions(lab: Lab, scope: Scope, run_id: str) -> list[Label]:
 def adjudicate(lab: Lab, scope: Scope, run_id: str, label: str, step: int | None = None, note: str = "") -> None:
     """A ruling outranks the labels that people gave, and erases none. With no turn of its own, it keeps theirs."""
     if label not in scope.modes:
-        raise LabError(f"There is no label {one_line(label, 40)!r}. Choose from: {', '.join(scope.modes)}.")
+        raise LabError(
+            _(
+                "There is no label {label!r}. Choose from: {names}.",
+                label=one_line(label, 40),
+                names=", ".join(scope.modes),
+            )
+        )
     study = scope.study.name if scope.study else ""
     step = marked_turn(opinions(lab, scope, run_id), label) if step is None else step
     ruling = Label(run_id=run_id, annotator=lab.user, label=label, step=step, note=note, study=study, adjudication=True)

@@ -11,6 +11,7 @@ from react_core.analysis.agreement import standing
 from react_core.analysis.failure_modes import ABSTAINED, Kind, Tally, modes_in
 from react_core.analysis.settling import settle
 from react_core.common.errors import LabError
+from react_core.common.language import _, pgettext
 from react_core.records.filters import METADATA, Metadata, RunFilter, RunRow
 from react_core.records.label_set import Mode, modes, shipped_modes
 from react_core.records.set_revisions import LabelSet, default_set
@@ -21,7 +22,7 @@ from react_core.services.lab import Lab
 from react_core.services.labels.judges import reader_of
 from react_core.services.labels.label_sets import lab_set
 from react_core.services.labels.model_labels import ModelLabelled
-from react_core.services.labels.studies import filter_in_words, study_named
+from react_core.services.labels.studies import filter_in_words, narrowed, study_named
 from react_core.services.reports.arms import variants_among
 from react_core.services.runs.metadata import conditions_in
 from react_core.services.transfer.exports import in_batch
@@ -86,29 +87,39 @@ class Scope:
     @property
     def title(self) -> str:
         if self.model_labelled:
-            return f"Model-labelled: {self.model_labelled.file.title}"
+            return _("Model-labelled: {title}", title=_(self.model_labelled.file.title))
         if self.study:
-            study, within = self.study, filter_in_words(self.study)
-            source = (", ".join(study.batches) or "runs in no batch") + f" ({within})" * bool(within)
+            study, source = self.study, _(", ").join(self.study.batches) or _("runs in no batch")
+            source = narrowed(source, filter_in_words(study))
             if study.picked:
-                return f"Study {study.name}, picked by hand from {source}, not at random"
-            return f"Study {study.name}, drawn from {source} with seed {study.seed}"
-        where = " with " * bool(self.metadata) + ", ".join(map("=".join, self.metadata))
+                return _(
+                    "Study {name}, picked by hand from {source}, not at random", name=study.shown_name, source=source
+                )
+            return _(
+                "Study {name}, drawn from {source} with seed {seed}",
+                name=study.shown_name,
+                source=source,
+                seed=study.seed,
+            )
+        if not (self.batches or self.metadata or self.idle_recordings):
+            return _("All runs, except shipped recordings that nobody has labelled")
+        runs, names = _("All runs"), _(", ").join(self.batches)
         if self.batches:
-            return f"{'Batch' if len(self.batches) == 1 else 'Batches'} {', '.join(self.batches)}{where}"
-        return (
-            f"All runs{where}"
-            if self.idle_recordings or where
-            else "All runs, except shipped recordings that nobody has labelled"
-        )
+            runs = (
+                pgettext("scope", "Batch {names}", names=names)
+                if len(self.batches) == 1
+                else pgettext("scope", "Batches {names}", names=names)
+            )
+        where = _(", ").join(map("=".join, self.metadata))
+        return pgettext("metadata", "{runs} with {values}", runs=runs, values=where) if where else runs
 
 
 def scope_named(lab: Lab, batches: Sequence[str] = (), study: str | None = None, where: Sequence[str] = ()) -> Scope:
     """With no name given, the shipped recordings that nobody has labelled are left out. `where` holds KEY=VALUE."""
     if study is not None and batches:
-        raise LabError("A study has its own batches. Name a study or batches, not both.")
+        raise LabError(_("A study has its own batches. Name a study or batches, not both."))
     if study is not None and where:
-        raise LabError("A part of a study is no fair sample. Filter its batches, or group the study with --by.")
+        raise LabError(_("A part of a study is no fair sample. Filter its batches, or group the study with --by."))
     if study is not None:
         return Scope(study=study_named(lab, " ".join(study.split())))
     names = tuple(dict.fromkeys(name for batch in batches for name in in_batch(lab, batch).batch if name))
@@ -165,12 +176,13 @@ def _bare_kinds(lab: Lab, scope: Scope) -> dict[Arm, Kind]:
     arms = {Arm(*key) for only in among for key in count_by(lab.db, only, *Arm._fields)}
     settings = {arm: json.loads(arm.settings) for arm in arms}
     # Two servers may hold different models under one name.
-    named = Counter(model for model, _ in {(arm.model, own.get("server")) for arm, own in settings.items()})
+    named = Counter(model for model, _unused in {(arm.model, own.get("server")) for arm, own in settings.items()})
     texts = {
         arm: arm._replace(settings=json.dumps({name: own[name] for name in own if name.startswith("prompt")}))
         for arm, own in settings.items()
     }
     variants, prompts = variants_among(arms), variants_among(texts.values())
+    # not translated: groups are told apart by these.
     return {
         arm: Kind(
             *(arm.style, f"{arm.model} at {own.get('server')}" if named[arm.model] > 1 else arm.model, "", None, None),
@@ -286,7 +298,7 @@ def _populations(lab: Lab, counted: LabelCounts) -> dict[tuple[str, int], int]:
 def count_labels(lab: Lab, scope: Scope) -> LabelCounts:
     """A study's count rests on that study's labels alone."""
     require_revealed(lab, scope.study.name if scope.study else None)
-    tally = Counter(kind for _, kind in _kinds(lab, scope, None, scope.ended))
+    tally = Counter(kind for _unused, kind in _kinds(lab, scope, None, scope.ended))
     if not scope.study and not scope.model_labelled:
         rest = count_by(lab.db, replace(scope.ended, label=[None]), "style", "model", "outcome", "settled")
         for (style, model, outcome, how), count in rest.items():
@@ -298,7 +310,7 @@ def count_labels(lab: Lab, scope: Scope) -> LabelCounts:
 def count_suggested(lab: Lab, scope: Scope, source: str) -> LabelCounts:
     """Abstentions are counted too: a share among the few runs that a rule recognises would mislead."""
     require_revealed(lab, scope.study.name if scope.study else None)
-    return LabelCounts(scope, Counter(kind for _, kind in _kinds(lab, scope, source, scope.ended)), source)
+    return LabelCounts(scope, Counter(kind for _unused, kind in _kinds(lab, scope, source, scope.ended)), source)
 
 
 def regrouped(lab: Lab, counted: LabelCounts, by: str) -> LabelCounts:

@@ -12,7 +12,7 @@ from react_core.analysis.corrected import ABSTAINED, Checked, Corrected, JudgedS
 from react_core.analysis.failure_modes import Kind
 from react_core.analysis.judge_scores import LabelPair
 from react_core.analysis.settling import settle
-from react_core.common.counts import count_of
+from react_core.common.language import N_, _, ngettext
 from react_core.records.filters import RunFilter
 from react_core.records.label_set import Mode
 from react_core.services.lab import Lab
@@ -36,7 +36,7 @@ class JudgeCheck:
 
 def compare_with_people(lab: Lab, scope: Scope, source: str) -> JudgeCheck:
     """On labels made before any hint. Unsure is left out, and so are the judge's examples and their repeats."""
-    lab.require_owner("compare people's labels")
+    lab.require_owner(N_("compare people's labels"))
     shown, read = {each.run_id for each in examples_of(lab.db, source)}, reader_of(source, scope.label_set)
     rows = list(judged_runs(lab.db, scope.runs, source, labelled=True))
     taught = {(row.question, row.style) for row in rows if row.id in shown}
@@ -56,7 +56,7 @@ def compare_with_people(lab: Lab, scope: Scope, source: str) -> JudgeCheck:
 
 
 def comparisons(lab: Lab, scope: Scope) -> list[JudgeCheck]:
-    lab.require_owner("compare people's labels")
+    lab.require_owner(N_("compare people's labels"))
     return [compare_with_people(lab, scope, source) for source in sources_for(lab, scope.runs, scope.study)]
 
 
@@ -69,7 +69,7 @@ def population(scope: Scope) -> RunFilter:
 
 def correcting_sources(lab: Lab, scope: Scope) -> list[str]:
     """Judges before the rules, and the one that has read most first. Choosing by the result would flatter it."""
-    lab.require_owner("count suggestions")
+    lab.require_owner(N_("count suggestions"))
     only = population(scope)
 
     def rank(source: str) -> tuple[bool, int]:
@@ -136,7 +136,7 @@ def _runs(lab: Lab, scope: Scope, source: str) -> Iterator[_JudgedRun]:
         label, how, assisted = labelled(row.history if row.id in drawn or not study else None)
         kind = place(row[7:], outcome, label if study else row.label, None, how, stratum=drawn.get(row.id))
         # What the rules find still tells runs apart where the set has no mode for it. No mode's id holds a space.
-        said = read(row.said) or (f"sign {row.said}" if row.said else ABSTAINED)
+        said = read(row.said) or (f"sign {row.said}" if row.said else ABSTAINED)  # not translated
         yield _JudgedRun(row.id, kind, said if row.is_read else None, assisted)
 
 
@@ -144,17 +144,26 @@ def _not_random(lab: Lab, scope: Scope, runs: Sequence[_JudgedRun]) -> list[str]
     if all(run.kind.label for run in runs):
         return []
     if not scope.study:
-        return ["no study of their own drew them"]
+        return [_("no study of their own drew them")]
     kinds = {run.id: run.kind for run in runs}
-    queue = [kinds[run_id] for run_id, _ in members(lab.db, scope.study.name) if run_id in kinds]
+    queue = [kinds[run_id] for run_id, _unused in members(lab.db, scope.study.name) if run_id in kinds]
     reached = queue[: max((place for place, kind in enumerate(queue) if kind.label), default=0)]
-    gaps = {
-        "skipped": sum(kind.how == "skipped" for kind in queue),
-        "left tied": sum(kind.how == "tied" for kind in queue),
-        "passed over in the study's order": sum(not kind.how for kind in reached),
-    }
-    found = ["the study's runs were picked by hand"] * scope.study.picked
-    return found + [f"{count_of(n, 'run')} {'was' if n == 1 else 'were'} {why}" for why, n in gaps.items() if n]
+    skipped, tied = (sum(kind.how == how for kind in queue) for how in ("skipped", "tied"))
+    passed = sum(not kind.how for kind in reached)
+    reasons = [
+        (scope.study.picked, _("the study's runs were picked by hand")),
+        (skipped, ngettext("{n:,} run was skipped", "{n:,} runs were skipped", skipped)),
+        (tied, ngettext("{n:,} run was left tied", "{n:,} runs were left tied", tied)),
+        (
+            passed,
+            ngettext(
+                "{n:,} run was passed over in the study's order",
+                "{n:,} runs were passed over in the study's order",
+                passed,
+            ),
+        ),
+    ]
+    return [reason for holds, reason in reasons if holds]
 
 
 def _judge_alone(strata: dict[str, JudgedStratum], mode: Mode) -> float | None:
@@ -166,14 +175,14 @@ def _judge_alone(strata: dict[str, JudgedStratum], mode: Mode) -> float | None:
 
 def correct(lab: Lab, counted: LabelCounts, source: str) -> Correction:
     """`counted` is of people's labels. The strata are each set-up's right, wrong and unscored runs."""
-    lab.require_owner("count suggestions")
+    lab.require_owner(N_("count suggestions"))
     scope, shown = counted.scope, {each.run_id for each in examples_of(lab.db, source)}
     runs = list(_runs(lab, scope, source)) if counted.labelled else []
     setups = {(run.kind.style, run.kind.setup) for run in runs}
     by = "setup" if len(dict(setups)) < len(setups) else "style"
     groups: dict[str, dict[str, JudgedStratum]] = {}
     waiting = Counter[str]()
-    for run_id, kind, said, _ in runs:
+    for run_id, kind, said, _unused in runs:
         stratum = groups.setdefault(group := kind.group(by), {}).setdefault(kind.outcome, JudgedStratum())
         stratum.population += 1
         waiting[group] += kind.stratum is not None and not kind.label

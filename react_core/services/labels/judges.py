@@ -9,7 +9,7 @@ from itertools import chain
 
 from react_core.analysis import rules
 from react_core.analysis.judge import set_mark
-from react_core.common.counts import count_of
+from react_core.common.language import _, ngettext
 from react_core.records.filters import RunFilter
 from react_core.records.labels import Suggestion
 from react_core.records.set_revisions import LabelSet, default_set
@@ -25,13 +25,13 @@ def judge_name(source: str) -> str:
 
 
 def source_title(source: str) -> str:
-    return "the rules" if source == rules.SOURCE else f"the judge {judge_name(source)}"
+    return _("the rules") if source == rules.SOURCE else _("the judge {name}", name=judge_name(source))
 
 
 def judge_title(lab: Lab, source: str) -> str:
     """With its examples, which tell apart two judges of one model."""
-    shown = len(examples_of(lab.db, source))
-    return source_title(source) + f" with {count_of(shown, 'example')}" * bool(shown)
+    judge, shown = source_title(source), len(examples_of(lab.db, source))
+    return ngettext("{judge} with {n:,} example", "{judge} with {n:,} examples", shown, judge=judge) if shown else judge
 
 
 def _marks(label_set: LabelSet) -> tuple[str, ...]:

@@ -9,8 +9,19 @@ from itertools import chain
 from typing import Any
 
 from react_core.common.errors import LabError, one_line
+from react_core.common.language import N_, _
 from react_core.common.names import same_person
-from react_core.records.label_set import Fits, Mode, modes, new_mode, same_title, tidied, with_free_key, with_free_title
+from react_core.records.label_set import (
+    Fits,
+    Mode,
+    goes_by,
+    modes,
+    new_mode,
+    same_title,
+    tidied,
+    with_free_key,
+    with_free_title,
+)
 from react_core.records.labels import Label
 from react_core.records.set_revisions import LabelSet, SetChange, pooled_set
 from react_core.records.studies import Study
@@ -22,18 +33,24 @@ MOST_MODES = 100
 _FILE = "labels.toml"
 
 
+def _taken(title: str) -> LabError:
+    return LabError(_("This study has had a mode named {title!r} already. Choose another name.", title=title))
+
+
 def _change(lab: Lab, study: str, plan: Callable[[Study], SetChange | None], change_id: str = "") -> Study:
-    lab.require_owner("change a study's labels")
+    lab.require_owner(N_("change a study's labels"))
 
     def checked(now: Study) -> SetChange | None:
         if any(each.id == change_id for each in now.changes) or (change := plan(now)) is None:
             return None
         if len(listed := now.listed_after(change)) > max(MOST_MODES, len(now.modes)):
-            raise LabError(f"A study can offer {MOST_MODES} modes. Merge or retire some first.")
+            raise LabError(
+                _("A study can offer {most_modes} modes. Merge or retire some first.", most_modes=MOST_MODES)
+            )
         titles = [*listed, *(mode for mode in now.counted.values() if mode not in now.modes)]
         for mode in change.after if change.kind != "unmerge" else ():
             if any(same_title(each, mode.title) and each.id != mode.id for each in titles):
-                raise LabError(f"This study has had a mode named {mode.title!r} already. Choose another name.")
+                raise _taken(mode.title)
         return change.but(id=change_id or change.id, by=change.by or lab.user)
 
     return change_set(lab.db, study, checked)
@@ -42,12 +59,19 @@ def _change(lab: Lab, study: str, plan: Callable[[Study], SetChange | None], cha
 def _offered(study: Study, mode_id: str) -> Mode:
     if found := next((mode for mode in study.modes if mode.id == mode_id), None):
         return found
-    name = study.known[mode_id].title if mode_id in study.known else one_line(mode_id, 40)
-    raise LabError(f"{name!r} is not among this study's modes now. Someone may have changed them: choose again.")
+    name = study.known[mode_id].shown_title if mode_id in study.known else one_line(mode_id, 40)
+    raise LabError(
+        _("{name!r} is not among this study's modes now. Someone may have changed them: choose again.", name=name)
+    )
 
 
 def _titled(study: Study, title: str) -> Mode | None:
     return next((mode for mode in study.counted.values() if same_title(mode, title)), None)
+
+
+def _called(study: Study, title: str) -> Mode | None:
+    """The mode that someone who types this means."""
+    return _titled(study, title) or next((mode for mode in study.counted.values() if goes_by(mode, title)), None)
 
 
 def add_mode(
@@ -57,15 +81,20 @@ def add_mode(
 
     def plan(now: Study) -> SetChange | None:
         made = new_mode(title, definition, fits, now.modes, now.known)
-        if (old := _titled(now, title)) is None:
+        if (old := _called(now, title)) is None:
             return SetChange(kind="add", after=(made,))
         if made.definition not in ("", old.definition):
-            raise LabError(f"This study has a mode named {old.title!r}, defined otherwise. Choose another name.")
+            raise LabError(
+                _(
+                    "This study has a mode named {title!r}, defined otherwise. Choose another name.",
+                    title=old.shown_title,
+                )
+            )
         return None if old in now.modes else SetChange(kind="add", after=(with_free_key(old, now.modes),))
 
     changed = _change(lab, study, plan, change_id)
     made = (each.after[0] for each in changed.changes if each.id == change_id)
-    named = (mode for mode in changed.modes if same_title(mode, title))
+    named = filter(None, [_called(changed, title)])
     return changed.mode(next(chain(made, named)).id)
 
 
@@ -75,6 +104,8 @@ def rename_mode(lab: Lab, study: str, mode_id: str, title: str) -> Study:
     def plan(now: Study) -> SetChange | None:
         old = _offered(now, mode_id)
         new = tidied(old.but(title=title))
+        if _called(now, new.title) not in (None, old) and not same_title(old, new.title):
+            raise _taken(new.title)
         return None if new.title == old.title else SetChange(kind="rename", before=(old,), after=(new,))
 
     return _change(lab, study, plan)
@@ -96,7 +127,7 @@ def merge_modes(lab: Lab, study: str, mode_ids: Sequence[str], title: str = "", 
 
     def plan(now: Study) -> SetChange | None:
         if len(names := dict.fromkeys(mode_ids)) < 2:
-            raise LabError("A merge needs two modes or more. Choose another.")
+            raise LabError(_("A merge needs two modes or more. Choose another."))
         if set(map(now.counts_as, names)) == {mode_ids[0]}:
             return None
         kept, *others = before = tuple(_offered(now, name) for name in names)
@@ -119,15 +150,16 @@ def split_mode(lab: Lab, study: str, mode_id: str, parts: Sequence[tuple[str, st
     """`parts` are names and definitions; one may keep the old name. Until they are relabelled, runs count as before."""
 
     def plan(now: Study) -> SetChange | None:
-        titles, last = [" ".join(title.split()) for title, _ in parts], now.changes[-1:]
+        titles, last = [" ".join(title.split()) for title, _unused in parts], now.changes[-1:]
         if any(each.kind == "split" and [mode.title for mode in each.after] == titles for each in last):
             return None
         if len(parts) < 2 or len(set(map(str.casefold, titles))) < len(parts):
-            raise LabError("A split needs two parts or more, with different names. Name them.")
+            raise LabError(_("A split needs two parts or more, with different names. Name them."))
         old, after = _offered(now, mode_id), list[Mode]()
         for title, definition in parts:
-            if same_title(old, title):
-                after.append(tidied(old.but(title=title, definition=definition or old.definition)))
+            if goes_by(old, title):
+                kept = title if same_title(old, title) else old.title
+                after.append(tidied(old.but(title=kept, definition=definition or old.definition)))
             else:
                 known = now.known | {mode.id: mode for mode in after}
                 after.append(new_mode(title, definition, old.fits, [*now.modes, *after], known).but(paper=old.paper))
@@ -160,7 +192,7 @@ def adopt_modes(lab: Lab, study: str, wanted: Sequence[Mode], by: str = "") -> S
 
 def follow_file(lab: Lab, study: Study) -> Study:
     """Takes in what labels.toml has gained or reworded. Modes that people have changed in the study stay theirs."""
-    lab.require_owner("change a study's labels")
+    lab.require_owner(N_("change a study's labels"))
     by_hand = {mode.id for each in study.changes if each.by != _FILE for mode in (*each.before, *each.after)}
     if not study.first_modes:
         return study
@@ -209,7 +241,7 @@ def waiting_reviews(lab: Lab, study: Study | None, batches: Sequence[str] = ()) 
     drawn = (each for each in STUDIES.all(lab.db).values() if not batches or {*batches} & {*each.batches})
     found = {each.name: _outdated(lab, each) for each in ([study] if study else drawn)}
     return {
-        name: Counter(None if label.adjudication else label.annotator for label, _ in outdated)
+        name: Counter(None if label.adjudication else label.annotator for label, _unused in outdated)
         for name, outdated in found.items()
         if outdated
     }

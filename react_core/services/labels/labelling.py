@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
 from react_core.common.errors import LabError, one_line
+from react_core.common.language import N_, _
 from react_core.common.names import same_person
 from react_core.records.filters import RunFilter, RunRow
 from react_core.records.label_set import Mode, modes, shipped_modes
@@ -31,18 +32,20 @@ def check_label(lab: Lab, label: Label, run: RunRow, study: LabelSet | None = No
     for name in (label.label, *label.secondary):
         if name is not None and name not in label_set.known:
             offered = ", ".join(mode.id for mode in label_set.modes)
-            cure = f"Choose from: {offered}." if offered else "Add it to the study first."
-            raise LabError(f"There is no label {one_line(name, 40)!r}. {cure}")
+            cure = _("Choose from: {names}.", names=offered) if offered else _("Add it to the study first.")
+            raise LabError(_("There is no label {name!r}. {our_cure}", name=one_line(name, 40), our_cure=cure))
     if run.outcome == "open":
-        raise LabError("This run has not ended. Run it to the end, then label it.")
+        raise LabError(_("This run has not ended. Run it to the end, then label it."))
     for turn in {label.step, *(note.turn for note in label.turn_notes)}:
         is_opening = turn == 0 and load_run(lab.db, run.id).has_opening
         if turn is not None and not (is_opening or 1 <= turn <= run.turns):
-            raise LabError(f"This run has no turn {turn}. Choose one from 1 to {run.turns}.")
+            raise LabError(_("This run has no turn {turn}. Choose one from 1 to {turns}.", turn=turn, turns=run.turns))
     if len(label.turn_notes) > MOST_TURN_NOTES:
-        raise LabError(f"A run's turns can hold {MOST_TURN_NOTES} of your notes. Delete some.")
+        raise LabError(
+            _("A run's turns can hold {most_turn_notes} of your notes. Delete some.", most_turn_notes=MOST_TURN_NOTES)
+        )
     if any(len(text) > LONGEST_NOTE for text in (label.note, *(note.text for note in label.turn_notes))):
-        raise LabError(f"The note is longer than {LONGEST_NOTE:,} characters. Shorten it.")
+        raise LabError(_("The note is longer than {longest_note:,} characters. Shorten it.", longest_note=LONGEST_NOTE))
 
 
 def save_labels(lab: Lab, labels: Sequence[Label]) -> int:
@@ -50,9 +53,9 @@ def save_labels(lab: Lab, labels: Sequence[Label]) -> int:
     studies = {name: STUDIES.get(lab.db, name) for name in {label.study for label in labels} - {""}}
     for label in labels:
         if not same_person(label.annotator, lab.user):
-            lab.require_owner("label under another name")
+            lab.require_owner(N_("label under another name"))
         if label.adjudication:
-            lab.require_owner("adjudicate")
+            lab.require_owner(N_("adjudicate"))
         found = list_runs(lab.db, RunFilter(id=[label.run_id], purpose=()), limit=1)
         if not found:
             raise NoSuchRun(label.run_id)
@@ -85,7 +88,9 @@ def _after_hint(lab: Lab, label: Label) -> Label:
 
 def save_study_label(lab: Lab, label: Label) -> None:
     if label.study not in studies_holding(lab.db, label.run_id):
-        raise LabError(f"That run is not in the study {one_line(label.study, 80)!r}. It may have been deleted.")
+        raise LabError(
+            _("That run is not in the study {study!r}. It may have been deleted.", study=one_line(label.study, 80))
+        )
     save_labels(lab, [label])
 
 

@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from react_core.analysis.mode_changes import Ending, Endings, ModeChange, mode_change, tally_of
 from react_core.analysis.paired import holm
+from react_core.common.language import N_
 from react_core.records.filters import RunFilter
 from react_core.records.label_set import Mode
 from react_core.records.setups import Arm
@@ -98,7 +99,7 @@ def _common(*sides: dict[str, dict[str, Answers]]) -> list[tuple[Answers, Answer
 
 def changes_between(lab: Lab, counted: LabelCounts, sides: Sequence[Arm]) -> list[SetupChanges]:
     """Each pair with a question in common, in the order of the paired tests. Of more than two, those with labels."""
-    lab.require_owner("compare people's labels")
+    lab.require_owner(N_("compare people's labels"))
     labels, scope = counted_labels(lab, counted), counted.scope
     drawn = is_fair_sample(lab, scope)
     found: dict[Arm, dict[str, dict[str, Answers]]] = {side: {} for side in sides}
@@ -117,7 +118,7 @@ def changes_between(lab: Lab, counted: LabelCounts, sides: Sequence[Arm]) -> lis
 
 def labelled_sides(lab: Lab, scope: Scope) -> list[Arm]:
     """The batches' set-ups that have a labelled run in the scope, oldest first."""
-    lab.require_owner("compare people's labels")
+    lab.require_owner(N_("compare people's labels"))
     only = replace(scope.runs, touched=False)
     counts = count_by(lab.db, only, *Arm._fields, "label")
     labelled = {Arm(*key) for *key, label in counts if label or scope.model_labelled}
@@ -127,7 +128,7 @@ def labelled_sides(lab: Lab, scope: Scope) -> list[Arm]:
 
 def scopes_for(lab: Lab, sides: Sequence[Arm]) -> dict[str, Scope]:
     """Whose labels can compare these sides, the likeliest first. The keys are as in the address of Failure modes."""
-    lab.require_owner("compare people's labels")
+    lab.require_owner(N_("compare people's labels"))
     scopes = {
         f"study:{name}": Scope(study)
         for name, study in reversed(studies(lab).items())

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from react_core.common.errors import LabError, one_line
+from react_core.common.language import N_, _
 from react_core.common.progress import Watcher
 from react_core.common.prompt_templates import say
 from react_core.models.base import Request
@@ -29,7 +30,7 @@ class Proposal(Record):
 
 
 # A cache, by the notes that the model saw. It belongs to no study, and so follows none.
-_PROPOSALS = DocumentCollection("proposed mode", Proposal)
+_PROPOSALS = DocumentCollection("proposed mode", Proposal)  # not translated
 
 
 def _shown(group: Group) -> list[str]:
@@ -63,11 +64,11 @@ def _read(reply: str, model: str) -> Proposal | None:
 
 def propose_modes(lab: Lab, watcher: Watcher, model: dict[str, Any], groups: list[list[str]]) -> None:
     """One call a group."""
-    lab.require_owner("ask a model to name modes")
+    lab.require_owner(N_("ask a model to name modes"))
     spec, unread = ModelSpec.model_validate(model), 0
     for done, notes in enumerate(groups):
         watcher.check()
-        watcher.on_note(f"Naming group {done + 1} of {len(groups)}", done / len(groups))
+        watcher.on_note(_("Naming group {done} of {count}", done=done + 1, count=len(groups)), done / len(groups))
         question, cue = say("modes", "notes", notes=notes), say("modes", "cue")
         request = Request(instruction=say("modes", "instruction"), question=question, cue=cue, max_tokens=100)
         if proposal := _read(model_for(lab, spec).complete(request, watcher).text, spec.name):
@@ -75,15 +76,22 @@ def propose_modes(lab: Lab, watcher: Watcher, model: dict[str, Any], groups: lis
         else:
             unread += 1
     if unread:
-        raise LabError(f"The model gave no name and definition for {unread} of {len(groups)} groups. Try another.")
+        raise LabError(
+            _(
+                "The model gave no name and definition for {unread} of {count} groups. Try another.",
+                unread=unread,
+                count=len(groups),
+            )
+        )
 
 
 def naming_key(lab: Lab, study: str) -> str:
-    return f"name modes:{stable_id(study, lab.user)}"
+    return f"name modes:{stable_id(study, lab.user)}"  # not translated
 
 
 def start_naming(lab: Lab, study: str, groups: Sequence[Group], model: ModelSpec) -> None:
-    lab.require_owner("ask a model to name modes")
+    lab.require_owner(N_("ask a model to name modes"))
     if model == PERSON:
-        raise LabError("Only a model can propose names. Choose one.")
+        raise LabError(_("Only a model can propose names. Choose one."))
+    # not translated
     submit(lab, naming_key(lab, study), "mode names", model=model.model_dump(), groups=[*map(_shown, groups)])

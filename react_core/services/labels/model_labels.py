@@ -7,6 +7,7 @@ import tomllib
 from dataclasses import dataclass
 from functools import cache
 
+from react_core.common.language import N_
 from react_core.common.paths import DATA
 from react_core.services.lab import Lab
 from react_core.store.tallies import runs_by_stem
@@ -58,7 +59,7 @@ def shipped_labels() -> dict[str, ModelLabels]:
 
 def model_labelled(lab: Lab) -> dict[str, ModelLabelled]:
     """By name. A file with none of its runs in this lab is left out."""
-    lab.require_owner("see the model-labelled runs")
+    lab.require_owner(N_("see the model-labelled runs"))
     found = {}
     for name, file in shipped_labels().items():
         labels = {each.run: (place, each) for place, stratum in enumerate(file.strata) for each in stratum.labels}

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from react_core.analysis.saturation import Saturation, saturation
 from react_core.common.errors import LabError
+from react_core.common.language import _
 from react_core.common.names import same_person
 from react_core.records.labels import Label, Note
 from react_core.records.studies import Study
@@ -53,7 +54,7 @@ def grouped_notes(lab: Lab, study: Study, *, others: bool = False) -> list[Group
 
     run_ids = set(noted_runs(lab.db, study.name, None if others else lab.user, MOST_NOTES))
     # In the study's order, so that labelling a run moves no note.
-    ordered = [run_id for run_id, _ in members(lab.db, study.name) if run_id in run_ids]
+    ordered = [run_id for run_id, _unused in members(lab.db, study.name) if run_id in run_ids]
     given = notes_on(lab, ordered, others=others, study=study.name)
     notes = [StudyNote(note, each) for each in given if not each.adjudication for note in each.notes][-MOST_NOTES:]
     found = group_notes(tuple(each.note.text for each in notes))
@@ -77,7 +78,7 @@ def _with_mode(before: Label, mode_id: str, turn: int | None) -> Label:
 def label_from_notes(lab: Lab, study: Study, mode_id: str, places: Iterable[NotePlace]) -> None:
     """Gives the notes' runs this mode, as this person's label, at the earliest of the turns. Deleted runs get none."""
     if mode_id not in {mode.id for mode in study.modes}:
-        raise LabError("That is not among this study's modes now. Someone may have changed them: choose again.")
+        raise LabError(_("That is not among this study's modes now. Someone may have changed them: choose again."))
     held = dict(members(lab.db, study.name))
     latest_first = sorted(places, key=lambda place: (place.turn is None, place.turn), reverse=True)
     turns = {place.run_id: place.turn for place in latest_first if place.run_id in held}

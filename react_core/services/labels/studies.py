@@ -6,6 +6,7 @@ from itertools import count
 from typing import Any, TypeVar
 
 from react_core.common.errors import LabError, one_line
+from react_core.common.language import N_, NP_, _, english, pgettext
 from react_core.records.filters import ENDED, RunFilter, RunRow, metadata_title
 from react_core.records.label_set import Mode, modes
 from react_core.records.set_revisions import LabelSet, SetChange
@@ -23,7 +24,8 @@ from react_core.trace import stable_id
 
 PAPER_SIZE = 50
 DEFAULT_SEED = 233
-STARTER_STUDY = f"ReAct and CoT in {RECORDED_BATCH}"
+STARTER_STUDY = english("ReAct and CoT in {batch}", batch=RECORDED_BATCH)
+_OUTCOMES = {"right": NP_("stratum", "right"), "wrong": NP_("stratum", "wrong"), "unscored": NP_("stratum", "unscored")}
 T = TypeVar("T")
 
 
@@ -43,7 +45,7 @@ def drawable(lab: Lab, only: RunFilter) -> RunFilter:
 
 def _shuffled(items: Iterable[T], *seed: object) -> list[T]:
     """By hash, since `random` promises the same shuffle only within one version of Python."""
-    return [item for _, item in sorted(enumerate(items), key=lambda pair: stable_id(*seed, pair[0]))]
+    return [item for _unused, item in sorted(enumerate(items), key=lambda pair: stable_id(*seed, pair[0]))]
 
 
 def _identity(row: RunRow) -> tuple[str, ...]:
@@ -69,15 +71,20 @@ def _draw_sample(lab: Lab, study: Study, only: RunFilter) -> tuple[Study, list[M
 
 
 def _empty_study(lab: Lab, name: str, batches: Sequence[str], size: int | None, seed: int) -> Study:
-    lab.require_owner("make a study")
+    lab.require_owner(N_("make a study"))
     if not batches:
-        raise LabError("A study needs runs. Choose at least one batch.")
+        raise LabError(_("A study needs runs. Choose at least one batch."))
     for batch in batches:
         if not list_runs(lab.db, _eligible([batch]), limit=1):
-            cure = "Choose another, or run or import some."
-            raise LabError(f"There are no finished, unedited runs in a batch named {one_line(batch, 80)!r}. {cure}")
+            raise LabError(
+                _(
+                    "There are no finished, unedited runs in a batch named {batch!r}. Choose another, or run or "
+                    "import some.",
+                    batch=one_line(batch, 80),
+                )
+            )
     label_set = tuple(modes().values())
-    return Study(name=check_name(name, "A study"), batches=tuple(batches), seed=seed, size=size, modes=label_set)
+    return Study(name=check_name(name, N_("A study")), batches=tuple(batches), seed=seed, size=size, modes=label_set)
 
 
 def create_study(lab: Lab, name: str, batches: Sequence[str], **settings: Any) -> Study:
@@ -100,19 +107,19 @@ def draw_study(
 
     A filter that names runs takes just those. The modes are those that `label_set` offers, or else the lab's.
     """
-    lab.require_owner("make a study")
+    lab.require_owner(N_("make a study"))
     if size is not None and size < 1:
-        raise LabError("A study needs at least one run from each stratum. Choose a larger size.")
+        raise LabError(_("A study needs at least one run from each stratum. Choose a larger size."))
     pool = drawable(lab, only)
     found = {batch for (batch,) in count_by(lab.db, pool, "batch")}
     if not found:
-        raise LabError("None of these runs can be studied, since each is unfinished or edited. Choose others.")
+        raise LabError(_("None of these runs can be studied, since each is unfinished or edited. Choose others."))
     kept = {name: getattr(only, name) for name in ("text", "style", "model", "label", "metadata")}
     by_labels = bool(only.label or only.text.strip())
     outcomes = pool.outcome if only.outcome else ()
     offered = tuple(modes().values()) if label_set is None else label_set.modes
     study = Study(
-        name=check_name(name, "A study"),
+        name=check_name(name, N_("A study")),
         batches=tuple(filter(None, only.batch or sorted(found, key=str))),
         seed=seed,
         size=None if only.id else size,
@@ -125,10 +132,18 @@ def draw_study(
     )
     study, sample = _draw_sample(lab, study, pool)
     if not put_study(lab.db, study, sample, lab.user):
-        raise LabError(f"There is already a study named {study.name!r}. Choose another name.")
+        raise LabError(_("There is already a study named {name!r}. Choose another name.", name=study.name))
     if any(only.label) and not only.viewer and others_have_labelled(lab.db, lab.user):
-        note_hints(lab.db, lab.user, [run_id for run_id, _ in sample])
+        note_hints(lab.db, lab.user, [run_id for run_id, _unused in sample])
     return study
+
+
+def outcome_in_words(outcome: str) -> str:
+    return pgettext("stratum", _OUTCOMES.get(outcome, outcome))
+
+
+def narrowed(source: str, within: str) -> str:
+    return pgettext("filter", "{runs} ({within})", runs=source, within=within) if within else source
 
 
 def filter_in_words(study: Study, label_set: LabelSet | None = None) -> str:
@@ -137,20 +152,25 @@ def filter_in_words(study: Study, label_set: LabelSet | None = None) -> str:
     choices = [
         map(style_title, only.style),
         only.model,
-        only.outcome,
-        (f"labelled {known.mode(name).title}" if name else "with no settled label" for name in only.label),
+        map(outcome_in_words, only.outcome),
+        (
+            pgettext("filter", "labelled {label}", label=known.mode(name).shown_title)
+            if name
+            else _("with no settled label")
+            for name in only.label
+        ),
         *([metadata_title(key, value) for of, value in only.metadata if of == key] for key in dict(only.metadata)),
-        [f"holding “{one_line(only.text, 80)}”"] if only.text.strip() else [],
+        [_("holding “{text}”", text=one_line(only.text, 80))] if only.text.strip() else [],
     ]
-    return ", ".join(filter(None, map(" or ".join, choices)))
+    return _(", ").join(filter(None, map(_(" or ").join, choices)))
 
 
 def drawn_in_words(lab: Lab, study: Study) -> str:
-    source = ", ".join([*study.batches, *["runs in no batch"] * study.filter.loose])
+    source = _(", ").join([*study.batches, *[_("runs in no batch")] * study.filter.loose])
     if study.picked:
-        return f"Picked by hand from {source}, and not drawn at random"
+        return _("Picked by hand from {source}, and not drawn at random", source=source)
     within = filter_in_words(study, lab_set(lab) if study.filter.label else None)
-    return f"From {source}{f' ({within})' if within else ''}, with seed {study.seed}"
+    return _("From {source}, with seed {seed}", source=narrowed(source, within), seed=study.seed)
 
 
 def pack_study(lab: Lab, name: str, batch: str, label_set: Sequence[Mode]) -> Study:
@@ -158,7 +178,9 @@ def pack_study(lab: Lab, name: str, batch: str, label_set: Sequence[Mode]) -> St
     study, sample = _draw_sample(lab, _empty_study(lab, name, [batch], PAPER_SIZE, DEFAULT_SEED), _eligible([batch]))
     study, stored = study.but(modes=tuple(label_set)), STUDIES.get(lab.db, name)
     if stored and not {mode.id for mode in label_set} <= stored.known.keys():
-        raise LabError(f"The pack's labels need the name {name!r}, which another study has. Delete that study.")
+        raise LabError(
+            _("The pack's labels need the name {name!r}, which another study has. Delete that study.", name=name)
+        )
     if not stored or stored.sampled != study.sampled:
         put_study(lab.db, study, sample, lab.user, replace=True)
     return study
@@ -187,7 +209,9 @@ def opening_study(lab: Lab) -> Study | None:
 def study_named(lab: Lab, name: str) -> Study:
     """A name that it has had will do."""
     if (study := study_called(lab.db, name)) is None:
-        raise LabError(f"There is no study {one_line(name, 80)!r}. Choose another, or make one on the Label page.")
+        raise LabError(
+            _("There is no study {name!r}. Choose another, or make one on the Label page.", name=one_line(name, 80))
+        )
     return study
 
 
@@ -201,7 +225,7 @@ def _with_new_runs(lab: Lab, study: Study) -> Study:
     """Runs that the batch has gained go last, so that nobody's place moves. It gains the user's new labels too."""
     batches = study.batches
     study = follow_file(lab, study).but(batches=batches)
-    places = {run_id: place for place, (run_id, _) in enumerate(members(lab.db, study.name))}
+    places = {run_id: place for place, (run_id, _unused) in enumerate(members(lab.db, study.name))}
     # Standard runs that it has once drawn stay.
     has_standard = any(stratum.style == "standard" for stratum in study.strata)
     only = _eligible(batches) if has_standard else drawable(lab, RunFilter(batch=batches))
@@ -216,7 +240,7 @@ def _with_new_runs(lab: Lab, study: Study) -> Study:
 
 def whole_batch_study(lab: Lab, batch: str) -> Study:
     """The study of every run in the batch that has something to read, made on first use."""
-    fresh = _empty_study(lab, "All", [batch], None, DEFAULT_SEED).but(whole_batch=True)
+    fresh = _empty_study(lab, "All", [batch], None, DEFAULT_SEED).but(whole_batch=True)  # not translated
     only = drawable(lab, RunFilter(batch=[batch]))
     for number in count(1):
         # Found by a member, since the batch may have been renamed.
@@ -225,7 +249,9 @@ def whole_batch_study(lab: Lab, batch: str) -> Study:
         for study in made:
             if study.name in holding or (study.batches == (batch,) and _still_of(lab, study, batch)):
                 return _with_new_runs(lab, study.but(batches=(batch,)))
-        name = f"All of {batch}"[: LONGEST_NAME - 6].strip() + (f" ({number})" if number > 1 else "")
+        name = english("All of {batch}", batch=batch)[: LONGEST_NAME - 6].strip() + (
+            f" ({number})" if number > 1 else ""
+        )
         study, sample = _draw_sample(lab, fresh.but(name=name), only)
         if put_study(lab.db, study, sample, lab.user):
             break
@@ -233,7 +259,7 @@ def whole_batch_study(lab: Lab, batch: str) -> Study:
 
 
 def _still_of(lab: Lab, study: Study, batch: str) -> bool:
-    first = [run_id for run_id, _ in members(lab.db, study.name)[:1]]
+    first = [run_id for run_id, _unused in members(lab.db, study.name)[:1]]
     return not first or bool(list_runs(lab.db, RunFilter(id=first, batch=[batch]), limit=1))
 
 
@@ -244,4 +270,4 @@ def progress(lab: Lab, study: Study) -> dict[str, AnnotatorProgress]:
 
 def study_run_ids(lab: Lab, study: Study) -> list[str]:
     """In the order of labelling."""
-    return [run_id for run_id, _ in members(lab.db, study.name)]
+    return [run_id for run_id, _unused in members(lab.db, study.name)]

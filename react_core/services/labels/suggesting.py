@@ -12,6 +12,7 @@ from react_core.analysis.judge import judge as ask_judge
 from react_core.analysis.settling import settle
 from react_core.common.chunks import chunks
 from react_core.common.errors import LabError
+from react_core.common.language import N_, _
 from react_core.common.progress import Watcher
 from react_core.models.registry import PERSON
 from react_core.records.filters import RunFilter
@@ -67,9 +68,9 @@ def job_key(batches: Sequence[str | None], by_judge: bool = False, study: str = 
 
 
 def _check(lab: Lab, judge: ModelSpec | None) -> None:
-    lab.require_owner("apply the rules to many runs" if judge is None else "ask a judge")
+    lab.require_owner(N_("apply the rules to many runs") if judge is None else N_("ask a judge"))
     if judge == PERSON:
-        raise LabError("A judge has to be a model. Choose one.")
+        raise LabError(_("A judge has to be a model. Choose one."))
 
 
 def _by_rules(run: Run) -> Suggestion:
@@ -82,7 +83,7 @@ def _apply_rules(lab: Lab, watcher: Watcher, waiting: list[str]) -> None:
         watcher.check()
         save_suggestions(lab.db, [_by_rules(run) for run in some])
         done += len(some)
-        watcher.on_note(f"Read {done:,} of {len(waiting):,} runs", done / len(waiting))
+        watcher.on_note(_("Read {done:,} of {count:,} runs", done=done, count=len(waiting)), done / len(waiting))
 
 
 def _apply_judge(lab: Lab, watcher: Watcher, waiting: list[str], judge: Judge) -> None:
@@ -99,7 +100,7 @@ def _apply_judge(lab: Lab, watcher: Watcher, waiting: list[str], judge: Judge) -
     def keep(suggestion: Suggestion) -> None:
         save_suggestions(lab.db, [suggestion])
         done = next(counter)
-        watcher.on_note(f"Judged {done:,} of {len(waiting):,} runs", done / len(waiting))
+        watcher.on_note(_("Judged {done:,} of {count:,} runs", done=done, count=len(waiting)), done / len(waiting))
 
     concurrency = 1 if judge.spec.backend == "local" else _HOSTED_CONCURRENCY
     each_in_order(load_runs(lab.db, waiting), ask, keep, concurrency, watcher)
@@ -125,11 +126,14 @@ def judge_for(lab: Lab, spec: ModelSpec, study: Study | None = None, examples: i
     _check(lab, spec)
     if not 0 <= examples <= MOST_EXAMPLES or (examples and not study):
         raise LabError(
-            f"A judge takes up to {MOST_EXAMPLES} examples, from a study's labels. Name a study, or ask for fewer."
+            _(
+                "A judge takes up to {most_examples} examples, from a study's labels. Name a study, or ask for fewer.",
+                most_examples=MOST_EXAMPLES,
+            )
         )
     judge = Judge(spec, study.modes if study else tuple(modes().values()))
     if not judge.modes:
-        raise LabError("This study has no modes for a judge to choose from. Add some first.")
+        raise LabError(_("This study has no modes for a judge to choose from. Add some first."))
     if not study or not examples:
         return judge
 
@@ -158,7 +162,7 @@ def examples_in_use(lab: Lab, study: Study, spec: ModelSpec) -> int:
 
 def _in_order(lab: Lab, waiting: Sequence[str], study: str) -> list[str]:
     """The study's sample first, and the rest shuffled: what a judge has read is then always a random sample."""
-    places = {run_id: place for place, (run_id, _) in enumerate(members(lab.db, study))}
+    places = {run_id: place for place, (run_id, _unused) in enumerate(members(lab.db, study))}
     return sorted(waiting, key=lambda run_id: (places.get(run_id, len(places)), stable_id(run_id)))
 
 
@@ -229,7 +233,7 @@ def rule_suggestions(lab: Lab, runs: Sequence[Run]) -> dict[str, Suggestion]:
 
 
 def stored_suggestions(lab: Lab, only: RunFilter, source: str) -> Iterator[Suggestion]:
-    lab.require_owner("export suggestions")
+    lab.require_owner(N_("export suggestions"))
     return each_suggestion(lab.db, only, source)
 
 
@@ -237,10 +241,10 @@ def reasons_given(lab: Lab, source: str, run_ids: Sequence[str]) -> dict[str, st
     """By run id. Reading one is a hint."""
     note_hints(lab.db, lab.user, run_ids)
     made = suggestions_for(lab.db, run_ids)
-    return {run_id: each.evidence for run_id in made for each in made[run_id] if each.source == source}
+    return {run_id: each.shown_evidence for run_id in made for each in made[run_id] if each.source == source}
 
 
 def suggested_counts(lab: Lab, only: RunFilter, source: str) -> dict[str | None, int]:
     """By label, where None is an abstention."""
-    lab.require_owner("count suggestions")
+    lab.require_owner(N_("count suggestions"))
     return count_suggestions(lab.db, only, source)
