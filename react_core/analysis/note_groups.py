@@ -24,6 +24,11 @@ _COMMON = frozenset(
     )
 )
 
+_COMMON_IN_CHINESE = re.compile(
+    "智能体|模型|运行|没有|[这那一][个次些]|因为|所以|但是|然后|之后|只是|其实|(?<![存现实])在|[的了是和与把被就也都又还它这那却但]"
+)
+_LONGEST_PHRASE = 6
+
 
 class NoteGroup(NamedTuple):
     members: tuple[int, ...]
@@ -38,12 +43,30 @@ def _stem(word: str) -> str:
 
 
 def _terms(text: str) -> Iterator[tuple[str, str]]:
-    """Each term, and how it was written. Where words have no spaces between them, pairs of characters stand in."""
-    for word in words_of(text.casefold()):
+    """Each term, and the word that it stands in. Where words have no spaces, pairs of characters are the terms."""
+    for word in words_of(_COMMON_IN_CHINESE.sub(" ", text.casefold())):
         if len(letters := word.split()) > 1:
-            yield from ((pair, pair) for pair in map(str.__add__, letters, letters[1:]))
+            yield from ((pair, "".join(letters)) for pair in map(str.__add__, letters, letters[1:]))
         elif word not in _COMMON and not word.isdigit():
             yield _stem(word), word
+
+
+def _written(term: str, words: Sequence[str]) -> str:
+    """A pair may be the end of one word and the start of the next. It grows into all that the notes share around it."""
+    first = words[0]
+    if words_of(first) == [first]:
+        return first
+    spans = (first[start : start + size] for size in range(_LONGEST_PHRASE, 1, -1) for start in range(len(first)))
+    return max((span for span in spans if term in span and all(span in word for word in words)), key=len, default=first)
+
+
+def _heading(written: Sequence[str]) -> tuple[str, ...]:
+    """The first three, leaving out the pieces of another's phrase."""
+    kept: list[str] = []
+    for word in written:
+        if word.isascii() or not any(word in each or each in word for each in kept if not each.isascii()):
+            kept.append(word)
+    return tuple(kept[:3])
 
 
 def _joined(similarity: NDArray[np.float32]) -> list[list[int]]:
@@ -91,7 +114,7 @@ def group_notes(texts: Sequence[str]) -> list[NoteGroup]:
         if len(members) > 1:
             centre = vectors[members].mean(axis=0)
             members.sort(key=lambda place: (-round(float(vectors[place] @ centre), 4), place))
-            top = [names[place] for place in np.argsort(-centre, kind="stable")[:3] if centre[place]]
-            written = (next(found[place][term] for place in members if term in found[place]) for term in top)
-            groups.append(NoteGroup(tuple(members), tuple(written)))
+            top = [names[place] for place in np.argsort(-centre, kind="stable")[:12] if centre[place]]
+            written = [_written(term, [found[at][term] for at in members if term in found[at]]) for term in top]
+            groups.append(NoteGroup(tuple(members), _heading(written)))
     return sorted(groups, key=lambda group: (-len(group.members), min(group.members)))

@@ -41,3 +41,12 @@ def test_reading_can_stop_after_twenty_labelled_runs_with_nothing_new():
     assert saturation([*first, *[["c"]] * 20]).reached
     waiting = saturation([*first, [], *[["c"]] * 20])
     assert (waiting.quiet, waiting.unlabelled, waiting.reached) == (20, 1, False)
+
+
+def test_chinese_notes_are_headed_by_whole_phrases_and_not_joined_by_their_commonest_words():
+    notes = ("和标准答案写法不同", "写法不同，实质正确", "格式不对，少了方括号", "格式错误，没有方括号")
+    groups = group_notes((*notes, "模型没有比较年龄", "模型没有看懂问题"))
+    assert {(frozenset(group.members), group.words) for group in groups} == {
+        (frozenset({0, 1}), ("写法不同",)),
+        (frozenset({2, 3}), ("格式", "方括号")),
+    }

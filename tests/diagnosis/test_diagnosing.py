@@ -9,6 +9,7 @@ import pytest
 from react_core import forks
 from react_core.analysis import rules
 from react_core.common.errors import LabError, Outage
+from react_core.common.language import CHINESE, reworded, speaking
 from react_core.common.progress import SILENT
 from react_core.diagnosis.procedure import plan
 from react_core.diagnosis.records import Cell, Diagnosis, DiagnosisRequest, Repair, Trial
@@ -272,3 +273,15 @@ def test_a_batch_gets_its_score_under_each_repair(lab):
     assert (found.failed, found.examined, page.holding_answer) == (1, 1, 1)
     assert (page.before.value, page.repaired.value, page.control.value, remind.repaired.value) == (0.75, 1, 0.75, 0.75)
     assert page.gain.interval == (0, 0.75)
+
+
+def test_a_plan_is_the_same_in_chinese_and_its_stored_words_are_read_in_chinese(lab):
+    run, request = stored(lab, acting(looping)), DiagnosisRequest(model=SCRIPTED)
+    planned = plan(run, request)
+    with speaking(CHINESE):
+        assert plan(run, request).but(updated_at=planned.updated_at) == planned
+        reasons = [part for each in planned.not_tried for part in each.split(": ", 1)]
+        said = [reworded(each) for each in (*reasons, *(cell.sign for cell in planned.cells))]
+        said += [planned.suggested.shown_evidence, verdict(planned).account, verdict(planned).sentence]
+    assert reasons
+    assert not re.findall("[a-z]{2,}", re.sub("“.*”", "", "\n".join(said)))

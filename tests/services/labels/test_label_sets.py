@@ -246,3 +246,14 @@ def test_undoing_every_merge_in_any_order_restores_the_counts(lab, seed):
     for merge in rng.sample(study.merges, len(study.merges)):
         check_whole(sets.undo_merge(lab, "Pilot", merge.id))
     assert figures(lab)[::3] == before[::3]
+
+
+def test_a_mode_can_have_a_chinese_name_and_a_shipped_one_is_known_by_its_translation(lab):
+    labelled_study(lab)
+    made = sets.add_mode(lab, "Pilot", "过早放弃（没换词）", "搜索一次就放弃。")
+    assert (made.id, made.title) == ("过早放弃_没换词", "过早放弃（没换词）")
+    assert sets.add_mode(lab, "Pilot", "幻觉").title == "Hallucination"
+    with pytest.raises(LabError, match="already"):
+        sets.rename_mode(lab, "Pilot", made.id, "幻觉")
+    kept, new = sets.split_mode(lab, "Pilot", SEARCH, [("搜索错误", ""), ("条目不存在", "")]).changes[-1].after
+    assert (kept.id, kept.title, new.id) == (SEARCH, "Search error", "条目不存在")
