@@ -19,8 +19,8 @@ def turn_figure(
     counted: LabelCounts, turns: Mapping[tuple[str, str, int | None], int], by: str, width: int
 ) -> go.Figure:
     """A bar's `customdata` is its place in `turns`."""
-    groups = sorted({group for group, _unused, _unused in turns}, key=value_order)
-    named_turns = {step for _unused, _unused, step in turns if step is not None}
+    groups = sorted({group for group, _label, _step in turns}, key=value_order)
+    named_turns = {step for _group, _label, step in turns if step is not None}
     first, last = min({1} | named_turns), max(named_turns, default=1)
     across = min(len(groups), 1 if width < NARROW else 2)
     every = ceil((last + 1) * across * _TICK / width)
@@ -51,7 +51,7 @@ def turn_figure(
     has_room = last * across < width // 70
     steps_shown = (step for step in range(first, last + 1) if step % every == 0)
     ticks = {step: _("Turn {turn}", turn=step) if has_room else str(step) for step in steps_shown}
-    ticks |= {unnamed: _("None<br>named")} if any(step is None for _unused, _unused, step in turns) else {}
+    ticks |= {unnamed: _("None<br>named")} if any(step is None for _group, _label, step in turns) else {}
     ends = [first - 0.5, max(last, *ticks) + every / 2]
     figure.update_xaxes(tickvals=list(ticks), ticktext=list(ticks.values()), tickangle=0, range=ends)
     figure.update_yaxes(dtick=1 if max(turns.values()) < 5 else None).update_yaxes(title=_("Wrong runs"), col=1)

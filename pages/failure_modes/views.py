@@ -135,7 +135,7 @@ def estimates_view(lab: Lab, counted: LabelCounts) -> None:
 
 def turns_view(lab: Lab, counted: LabelCounts, by: str) -> None:
     turns, table = fault_turns(counted.tally, by), mode_tables.turn_table(counted, by)
-    if all(step is None for _unused, _unused, step in turns):
+    if all(step is None for _group, _label, step in turns):
         st.info(_("No wrong run here has a turn at fault yet. Mark the turn as you label."))
         return
     bars = [Selection(by, group, (label,), "wrong", (step,)) for group, label, step in turns]
