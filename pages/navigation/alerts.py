@@ -61,8 +61,6 @@ def _trouble(trouble: Trouble) -> None:
 def _alerts(lab: Lab) -> None:
     rerun_on(lab, "alerts", "claims", "failures", rest=1)
     claims, troubles = waiting_claims(lab), room_troubles(lab)
-    for claim_id, claim in list(claims.items())[:_MOST_CLAIMS]:
-        _claim(lab, claim_id, claim)
     if troubles:
         with st.container(key="alert-troubles", gap="xsmall"):
             for trouble in troubles:
@@ -70,6 +68,9 @@ def _alerts(lab: Lab) -> None:
             buttons = st.container(horizontal=True, vertical_alignment="center")
             buttons.button(_("Try their runs again"), on_click=retry_troubles, args=(lab,))
             buttons.button(_("Dismiss"), type="tertiary", on_click=dismiss_troubles, args=(lab,))
+    # The pile grows upwards, or a new claim would take the place of the one that the host is about to grant.
+    for claim_id, claim in reversed(list(claims.items())[:_MOST_CLAIMS]):
+        _claim(lab, claim_id, claim)
 
 
 def host_alerts(lab: Lab) -> None:

@@ -14,7 +14,7 @@ from pages.room.joining import code_in_large, qr_code
 from react_core.common.language import _
 from react_core.lessons.files import course
 from react_core.lessons.records import Lesson
-from react_core.records.room import AnswerChart, Destination
+from react_core.records.room import AnswerChart, Destination, Stage
 from react_core.services.lab import Lab
 from react_core.services.lessons.lesson_labels import gathered, labels_shown
 from react_core.services.runs.queries import find_run
@@ -48,7 +48,7 @@ def _how_to_join(lab: Lab, room: Room) -> None:
         _joined(lab)
 
 
-def _run(lab: Lab, run: Run, turns: int | None) -> None:
+def _run(lab: Lab, run: Run, stage: Stage) -> None:
     remarks = []
     if run.branch and not run.recorded and run.created_by not in lab.names:
         name, turn = literal(run.created_by), run.branch.turn
@@ -67,7 +67,8 @@ def _run(lab: Lab, run: Run, turns: int | None) -> None:
     if remarks:
         st.markdown(" ".join(remarks))
     st.html(f"<style>:root {{ --around: {5 if remarks else 2.2}rem }}</style>")
-    show_trace(run if turns is None else first_turns(run, turns), "projected", on_wall=True)
+    shown = run if stage.projected_turns is None else first_turns(run, stage.projected_turns)
+    show_trace(shown, "projected", on_wall=True, gold_hidden=stage.gold_hidden)
 
 
 def _chart(progress: PartProgress, everyone: int, *, solved: bool) -> None:
@@ -115,7 +116,7 @@ def projector(lab: Lab) -> None:
     if place and place.kind == "vote":
         show_vote(place.id, projected=True)
     elif place and place.kind == "run" and (run := find_run(lab, place.id)):
-        _run(lab, run, stage.projected_turns)
+        _run(lab, run, stage)
     elif place and place.kind in ("lesson", "chart") and (lesson := course().lessons.get(place.id)):
         _class(lab, lesson, place)
     elif room := current_room(lab):

@@ -84,5 +84,7 @@ class Stage(Record):
     """It outlasts a vote, which leaves people where they are."""
     lesson: str | None = None
     """The last that the room was sent to."""
+    gold_hidden: bool = False
+    """From the projector, and from those who follow the host."""
     revision: int = 0
     """Grows with every change to the stage or to a vote. Ballots leave it alone, so they redraw nobody's page."""

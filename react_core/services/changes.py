@@ -74,6 +74,7 @@ _SINGLE: dict[str, Callable[[Database], Lead | int | None]] = {
     "ballots": lambda db: documents_checksum(db, BALLOTS.kind),
     "people": lambda db: documents_checksum(db, PEOPLE.kind),
     "lead": lambda db: stage_of(db).lead,
+    "hidden": lambda db: int(stage_of(db).gold_hidden),
     "revealed": lambda db: documents_checksum(db, REVEALED.kind),
     "claims": lambda db: documents_checksum(db, CLAIMS.kind),
     # not translated

@@ -53,6 +53,11 @@ def follow_through_a_run(host, wall, laptop, phone, server):
     host.get_by_role("link", name="Step through it").click()
     shows("You are following the host", laptop, phone)
     in_sight(turn(wall, 7), wall.get_by_role("heading", name="dynamite"))
+    for verb, count in (("Hide", 0), ("Show", 1)):
+        press(host, f"{verb} the gold answer")
+        for page in (wall, phone):
+            expect(page.locator(".facts").get_by_text("Gold", exact=True)).to_have_count(count)
+            expect(page.locator(".root.gold-hidden")).to_have_count(1 - count)
     press(host, "Replay")
     for _ in range(6):
         press(host, "Next turn")

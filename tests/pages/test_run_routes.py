@@ -5,8 +5,9 @@ from pydantic import ValidationError
 
 from pages.components.run_view import call_route, route
 from pages.components.run_view.records import Choices, Draft
-from react_core.common.errors import LabError, NotAllowed
-from react_core.models.registry import PERSON
+from react_core.common.errors import LabError, NotAllowed, WikiOutage
+from react_core.datasets.offline_wiki import OfflineWiki
+from react_core.models.registry import PERSON, choose_model
 from react_core.services import jobs
 from react_core.services.lab import open_lab
 from react_core.services.runs.queries import load_run
@@ -15,6 +16,8 @@ from react_core.services.runs.stepping import job_key
 from react_core.services.signing import sign
 from react_core.services.workshop import access
 from react_core.services.workshop.joining import admit
+from react_core.services.workshop.troubles import room_troubles
+from react_core.store.runs import add_run
 from react_core.trace import Setup
 from tests.pages.api_client import action
 from tests.pages.step_support import mermaid, runs_made
@@ -110,3 +113,42 @@ def test_a_participant_has_only_what_a_page_gave_them(host, server):
     stale, _ = send(guest, source_for(guest, server.spec(), fork.id), NEXT | {"until": 3})
     assert not jobs.job_status(guest, job_key(stale.id), wait=60).error
     assert [seen.body["model"] for seen in server.requests] == ["stub", "stub", "another"]
+
+
+def test_a_stuck_participant_reads_what_concerns_them_and_the_host_the_cause(host, server, monkeypatch):
+    guest = admit(host, "first")[0]
+
+    def seen(run):
+        sources = [source_for(guest, server.spec(), run.id)]
+        [view] = route.respond(guest, route.REQUEST(actions=[], sources=sources, whole=[])).columns
+        assert "127.0.0.1" not in view.model_dump_json()
+        return view, view.states[view.job_topic]
+
+    def go_on(run, until):
+        return send(guest, source_for(guest, server.spec(), run.id), NEXT | {"until": until})[0]
+
+    set_model(host, choose_model("local"))
+    run, _ = send(guest, source_for(guest, server.spec()), NEXT)
+    waiting, job = seen(run)
+    assert job.error_kind == "ModelMissing" and waiting.download.topic is None
+    assert [each.kind for each in room_troubles(host)] == ["ModelMissing"]
+    set_model(host, server.spec())
+    ready, _ = seen(run)
+    assert ready.download is None and ready.states["stage"] > waiting.states["stage"]
+
+    access.set_budgets(host, access.Budgets(person=0))
+    assert seen(go_on(run, 1))[1].error.startswith("Your budget of 0 model calls is spent")
+    assert [each.kind for each in room_troubles(host)] == ["OverBudget"]
+    access.set_budgets(host, access.Budgets())
+
+    def down(wiki, title):
+        raise WikiOutage("Cannot reach 127.0.0.1.")
+
+    with monkeypatch.context() as patch:
+        patch.setattr(OfflineWiki, "page", down)
+        assert seen(go_on(run, 1))[1].error.startswith("The live wiki is not answering")
+    assert [each.error for each in room_troubles(host)] == ["Cannot reach 127.0.0.1."]
+    assert len(go_on(run, 1).steps) == 1 and not room_troubles(host)
+
+    add_run(host.db, asked := starter_run().but(status="needs_input", asking="At 127.0.0.1.", outage="At 127.0.0.1."))
+    assert seen(asked)[0].run.asking.startswith("The tool's service is not answering")

@@ -17,7 +17,7 @@ from react_core.services.runs.settings import chosen_model
 from react_core.services.runs.stepping import ModelAndWiki
 from react_core.services.signing import read_signed
 from react_core.services.transfer.downloads import download_key, start_download
-from react_core.services.workshop.room_stage import lead_to
+from react_core.services.workshop.room_stage import hide_gold, lead_to
 from react_core.trace import Edit, ModelSpec, Run, stable_id
 
 
@@ -204,7 +204,17 @@ class LeadRoom(ColumnAction):
         lead_to(lab, self.source.run, self.turns)
 
 
+class HideGold(ColumnAction):
+    """The host's choice holds for the room."""
+
+    type: Literal["gold"]
+    hidden: bool
+
+    def carry_out(self, lab: Lab) -> None:
+        hide_gold(lab, hidden=self.hidden)
+
+
 RunAction = Annotated[
-    Advance | Fork | Play | Supply | EndRun | StopRun | AmendLabel | DownloadModel | LeadRoom,
+    Advance | Fork | Play | Supply | EndRun | StopRun | AmendLabel | DownloadModel | LeadRoom | HideGold,
     Field(discriminator="type"),
 ]

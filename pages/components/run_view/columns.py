@@ -123,10 +123,15 @@ def _column_view(
     mine = slots[0].mine if slots else None
     edits = recorded_edits(lab.db, run) if run.steps else []
     download = _download_view(lab, model)
+    view, topics = run_view(run, whole), [download.topic] if download and download.topic else []
+    if run.outage and lab.role != "owner":
+        topics.append("stage")  # It changes when the host chooses another model.
+        if view.asking:  # That names the tool's server.
+            view = view.but(asking=_("The tool's service is not answering. Try again, or type the observation."))
     return ColumnView(
-        run=run_view(run, whole),
+        run=view,
         root=run.root_id,
-        states=states | (current_states(lab, [download.topic]) if download and download.topic else {}),
+        states=states | current_states(lab, topics),
         job_topic=_job_topic(run.id),
         outage=_outage(lab, run),
         missing=missing_for(run.question.task),

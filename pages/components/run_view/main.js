@@ -53,7 +53,7 @@ export class RunsView {
   }
 
   get goldWithheld() {
-    return this.goldAtEnd && !this.columns[0].run.done;
+    return this.room.hidesGold || (this.goldAtEnd && !this.columns[0].run.done);
   }
 
   showColumns() {

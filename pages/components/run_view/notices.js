@@ -61,9 +61,7 @@ export function troubleNotice(column) {
   if (missing && !column.run.done) return column.once("missing", missing, () => el(".notice", null, missing));
   if (column.busy || column.run.done || column.personsTurn) return null;
   const failed = column.job?.state === "failed" ? column.job : null;
-  // Where the room's model is not the missing one, a participant has the server's sentence and can try again.
-  const mayDownload = column.data.download || column.view.room.role !== "participant";
-  if (failed?.error_kind === "ModelMissing" && mayDownload) return downloadNotice(column);
+  if (failed?.error_kind === "ModelMissing") return downloadNotice(column);
   const message = failed?.error ?? (!column.asked && outage);
   if (!message) return null;
   return column.once("trouble", [message, failed?.error_kind], () =>

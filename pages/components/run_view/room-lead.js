@@ -14,6 +14,8 @@ export class RoomLead {
   #lead = null;
   /** @type {{ root: string, run: string, turns: number | null } | null} What the host's view last showed. */
   #shown = null;
+  #hostHidesGold = false;
+  #goldTold = false;
   #unfollow = () => {};
 
   /** @param {import("./main.js").RunsView} view */
@@ -26,8 +28,9 @@ export class RoomLead {
     if (role === this.role) return;
     this.role = role;
     following.listeners.add(this.#catchUp);
-    this.#unfollow = follow(["lead"], ({ lead }) => {
-      this.#lead = lead && typeof lead === "object" && "sending" in lead ? lead : null;
+    this.#unfollow = follow(["lead", "hidden"], ({ lead, hidden }) => {
+      if (lead !== undefined) this.#lead = lead && typeof lead === "object" && "sending" in lead ? lead : null;
+      if (hidden !== undefined) this.#hostHidesGold = Boolean(hidden);
       this.#catchUp();
     });
   }
@@ -45,6 +48,10 @@ export class RoomLead {
   get #follows() {
     const { sending, run } = following.get();
     return this.role === "participant" && sending === this.#lead?.sending && run === this.view.connection.wanted;
+  }
+
+  get hidesGold() {
+    return this.#hostHidesGold && this.#follows;
   }
 
   // Whoever does something of their own stays with it.
@@ -75,6 +82,7 @@ export class RoomLead {
   /** Call it before each drawing. */
   keepUp() {
     const [lead, column] = [this.#lead, this.#column];
+    if (this.role === "host") this.#tellOfGold();
     if (!column) return;
     if (this.#follows && lead?.run === column.run.id) column.shown = lead.turns ?? null;
     if (this.role !== "host") return;
@@ -87,6 +95,14 @@ export class RoomLead {
   #tell() {
     const column = this.#column;
     if (column) this.view.connection.add({ type: "lead", turns: column.shown, column: 0, source: column.source, visit: column.visit });
+  }
+
+  // The browser remembers that it is hidden, so that counts from the start. Only a click shows it to the room again.
+  #tellOfGold() {
+    const { goldHidden: hidden, columns, connection } = this.view;
+    if (hidden === this.#goldTold || !columns.length) return;
+    this.#goldTold = hidden;
+    connection.add({ type: "gold", hidden, column: 0, source: columns[0].source, visit: columns[0].visit });
   }
 
   banner() {

@@ -46,7 +46,8 @@ class TraceReader {
       for (const key of whole) this.unfolded.delete(key);
     }
     const notice = problem && el(".problem", { role: "alert" }, problem);
-    const trace = readOnlyTrace(run, props.flags, this);
+    const trace = readOnlyTrace(props.gold_hidden ? { ...run, gold: null } : run, props.flags, this);
+    this.root.classList.toggle("gold-hidden", props.gold_hidden);
     if (props === this.props) this.root.replaceChildren(...present([notice, props.on_wall ? onWall(trace) : trace]));
   }
 }

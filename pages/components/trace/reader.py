@@ -24,16 +24,23 @@ class ReaderProps(Record):
     token: str
     flags: dict[int, list[str]]
     on_wall: bool
+    gold_hidden: bool
 
 
 def show_trace(
-    run: Run, key: str = "reader", flags: Mapping[int, Sequence[str]] | None = None, *, on_wall: bool = False
+    run: Run,
+    key: str = "reader",
+    flags: Mapping[int, Sequence[str]] | None = None,
+    *,
+    on_wall: bool = False,
+    gold_hidden: bool = False,
 ) -> None:
     """`flags` holds short remarks to pin on turns, by turn number."""
     token = st.session_state.setdefault(f"{key}:token", secrets.token_hex(16))
     _on_show[token] = st.session_state[f"{key}:run"] = run
     pinned = {turn: list(remarks) for turn, remarks in (flags or {}).items()}
-    mount("trace", key, ReaderProps(run=run_view(run), token=token, flags=pinned, on_wall=on_wall), TRACE_STYLES)
+    props = ReaderProps(run=run_view(run), token=token, flags=pinned, on_wall=on_wall, gold_hidden=gold_hidden)
+    mount("trace", key, props, TRACE_STYLES)
 
 
 class UnfoldRequest(Record):

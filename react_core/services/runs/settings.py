@@ -11,6 +11,7 @@ from react_core.models.keys import remember_key
 from react_core.models.registry import PERSON, choose_model
 from react_core.services.lab import Lab
 from react_core.store.documents import DocumentCollection
+from react_core.store.room import change_stage
 from react_core.tasks.plugins import plugin_for
 from react_core.trace import ModelSpec, Record, Run
 
@@ -50,6 +51,7 @@ def set_model(lab: Lab, model: ModelSpec, place: str = "") -> None:
             _MODELS.remove(lab.db, place)
         else:
             _MODELS.put(lab.db, place, model, lab.user)
+            change_stage(lab.db, lambda stage: stage, lab.user)  # Participants may be waiting for a model.
     if not place:
         set_playing(lab, on=model == PERSON)
 

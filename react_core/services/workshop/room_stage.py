@@ -84,6 +84,12 @@ def lead_to(lab: Lab, run_id: str, turns: int | None) -> None:
         change_stage(lab.db, led, lab.user)
 
 
+def hide_gold(lab: Lab, *, hidden: bool) -> None:
+    lab.require_owner(N_("lead the room"))
+    if stage_of(lab.db).gold_hidden != hidden:
+        change_stage(lab.db, lambda stage: stage.but(gold_hidden=hidden), lab.user)
+
+
 def send_to_labels(lab: Lab, lesson: Lesson) -> None:
     """To the part of a lesson that compares everyone's labels."""
     lab.require_owner(N_("send the room somewhere"))
