@@ -43,14 +43,8 @@ def difference_figure(changes: SetupChanges, width: int) -> go.Figure:
     reach = 110 * max(abs(end) for each, _unused in tested for end in each.interval)
     figure = go.Figure(layout={"showlegend": False, "margin": {"t": 84, "b": 44, "l": 0, "r": 8}})
     for row, (each, p) in enumerate(tested):
-        colour, text = (
-            each.mode.colour,
-            _(
-                "{difference} points ({interval})",
-                difference=points(each.difference),
-                interval=points_range(each.interval),
-            ),
-        )
+        colour, interval = each.mode.colour, points_range(each.interval)
+        text = _("{difference} points ({interval})", difference=points(each.difference), interval=interval)
         span = [100 * end for end in each.interval]
         figure.add_scatter(x=span, y=[row] * 2, mode="lines", line={"color": colour, "width": 3}, hoverinfo="skip")
         marker = {"color": colour, "size": 13, "symbol": "circle" if p < LEVEL else "circle-open", "line_width": 2}

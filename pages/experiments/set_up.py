@@ -37,9 +37,8 @@ def _arms(lab: Lab, task: str) -> tuple[str | None, list[PresetArm]]:
         if preset.suits(task)
         if all(arm.style in styles and (arm.prompt or "default") in prompts for arm in preset.arms)
     }
-    titles = {name: f"**{_(preset.title)}**" for name, preset in fitting.items()} | {
-        _OWN: f"**{pgettext('experiment', 'Your own')}**"
-    }
+    titles = {name: f"**{_(preset.title)}**" for name, preset in fitting.items()}
+    titles[_OWN] = f"**{pgettext('experiment', 'Your own')}**"
     captions = [*(literal(_(preset.tests)) for preset in fitting.values()), _("Any styles, each with any prompts.")]
     name = choice(_("What to test"), "preset", titles, widget=st.radio, captions=captions, label_visibility="collapsed")
     if name != _OWN:
