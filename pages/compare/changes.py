@@ -31,7 +31,7 @@ IN_FLOW = ("band", *IN_GROUP)
 def _labels_picker(lab: Lab, sides: Sequence[Arm]) -> Scope:
     scopes = scopes_for(lab, sides)
     titles = {
-        name: _("Study: {name}", name=scope.study.name)
+        name: _("Study: {name}", name=scope.study.shown_name)
         if scope.study
         else scope.title
         if scope.model_labelled

@@ -93,7 +93,9 @@ def flow_figure(changes: SetupChanges, width: int) -> go.Figure:
             totals[band[side]] += size
         beside = {"x": side, "xanchor": "left" if side else "right", "align": "left" if side else "right"}
         beside |= {"xshift": 12 if side else -12, "showarrow": False}
-        figure.add_annotation(text=f"<b>{wrapped(name, letters, 3)}</b>", y=-4, yanchor="bottom", **beside)
+        # Plotly leaves out what stands beyond an axis's range, so this is placed on the paper.
+        above = {"y": 1, "yref": "paper", "yanchor": "bottom", "yshift": 4}
+        figure.add_annotation(text=f"<b>{wrapped(name, letters, 3)}</b>", **above, **beside)
         for ending in sorted(totals, key=order):
             mode, thickness = _mode(changes, ending), totals[ending] * scale
             text = f"{wrapped(mode.shown_title, letters)} <b>{totals[ending]:,}</b>"

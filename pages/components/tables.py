@@ -16,6 +16,7 @@ _STYLE = """<style>
 .figures caption { caption-side: top; padding: 0 0 .3rem; color: inherit; font-weight: 650; text-align: left }
 .figures :is(th, td) { padding: .3rem .6rem; border-bottom: 1px solid #8883; text-align: left }
 .figures th { border-bottom-color: #8889; font-size: .87rem; font-weight: 600; vertical-align: bottom }
+.figures:not(.stacks) :is(th, td) { word-break: keep-all }
 .figures .figure { text-align: right }
 .figures td.figure { white-space: nowrap }
 @media (max-width: 640px) {

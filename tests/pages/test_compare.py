@@ -114,6 +114,7 @@ def test_from_the_failure_modes_of_two_batches_to_the_runs_that_changed(app):
     expect(page.locator(".figures table")).to_contain_text(re.compile("3/3.*14/14"))
     page.get_by_role("link", name=re.compile("Compare ReAct")).click()
     expect(page.locator(".conclusion")).to_contain_text(re.compile(r"Search error: 70%.*before and 15%.*\+55\.0"))
+    expect(page.locator(".st-key-chart-flow .annotation").first).to_contain_text("ReAct")
     # The widest band, from Search error to Right, is drawn first.
     page.locator(".st-key-chart-flow .scatterlayer .trace").nth(1).locator(".point").nth(120).click(force=True)
     expect(page.get_by_text("Hidden, as you have not labelled them: 1 run.")).to_be_visible()

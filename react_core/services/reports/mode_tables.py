@@ -10,6 +10,7 @@ from react_core.common.language import N_, NP_, _, ngettext, pgettext
 from react_core.files.tables import MISSING, Bar, Chart, Field, Row, Table, figure, percent, percent_range
 from react_core.models.registry import model_title
 from react_core.records.filters import METADATA, metadata_title
+from react_core.records.studies import study_title
 from react_core.services.labels.failure_modes import LabelCounts
 from react_core.services.labels.judges import source_title
 from react_core.services.labels.studies import filter_in_words
@@ -324,7 +325,10 @@ def review_table(waiting: Mapping[str, Counter[str | None]]) -> Table:
         for study, counts in waiting.items()
         for name, runs in counts.most_common()
     ]
-    fields = [Field("study", _("Study")), Field("annotator", _("Annotator"), lambda name: name or _("Rulings"))]
+    fields = [
+        Field("study", _("Study"), study_title),
+        Field("annotator", _("Annotator"), lambda name: name or _("Rulings")),
+    ]
     notes = [_("These were labelled before a split or a new definition, and count as they were labelled.")]
     return Table(
         "to_review", _("Runs to look at again"), [*fields, figure("runs", pgettext("count", "Runs"))], rows, notes

@@ -23,7 +23,7 @@ def test_a_report_has_the_same_figures_and_no_english_sentence():
         report = build_report(lab, scope)
         text, data = WRITERS["markdown"](report), json.loads(WRITERS["json"](report))
     assert "## 配对检验" in text
-    assert set(re.findall(r"\b[A-Za-z]+ [a-z]+\b", text.partition("## ")[2])) <= {"Holm p", "lab suggest"}
+    assert set(re.findall(r"\b[A-Za-z]+ [a-z]+\b", text)) <= {"Holm p", "lab suggest"}
     assert data.keys() == english.keys() and data["scores"] == english["scores"]
 
 
