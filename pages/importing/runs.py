@@ -34,7 +34,7 @@ def _links(batch: str | None) -> None:
 def _preview(lab: Lab, upload: Upload) -> tuple[list[Run], str]:
     all_trials = bool(st.session_state.get(f"trials:{upload.id}"))
     found = previewed(lab, upload, partial(preview_runs, all_trials=all_trials), all_trials)
-    styles = _(", ").join(_(style_title(name)) for name in found.styles)
+    styles = _(", ").join(style_title(name) for name in found.styles)
     st.markdown(tally(found.outcomes))
     labels = [_("Label revisions: {n:,}.", n=found.labels)] if found.labels else []
     st.caption(

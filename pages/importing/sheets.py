@@ -13,6 +13,7 @@ from pages.importing.upload import import_button, previewed, show_outcome, show_
 from react_core.common.language import N_, _, pgettext
 from react_core.records.labels import Label
 from react_core.records.set_revisions import default_set
+from react_core.records.studies import study_title
 from react_core.services.lab import Lab
 from react_core.services.labels.studies import studies
 from react_core.services.transfer.label_merge import Cell, Conflict, LabelsFound
@@ -63,7 +64,10 @@ def _study_choice(lab: Lab) -> str | None:
         return None
     captions: dict[str | None, str] = {None: _("The study that the run is in")}
     captions.update(
-        {name: pgettext("named", "Study {name}", name=name) if name else _("No study") for name in (*names, "")}
+        {
+            name: pgettext("named", "Study {name}", name=study_title(name)) if name else _("No study")
+            for name in (*names, "")
+        }
     )
     return st.selectbox(_("Study, for rows that name none"), list(captions), format_func=distinct(captions))
 
@@ -100,7 +104,7 @@ def _show_changes(lab: Lab, found: LabelsFound) -> None:
             else pgettext("label", "None"),
             pgettext("column", "Turn"): "" if each.step is None else str(each.step),
             _("Note"): each.note,
-            _("Study"): each.study,
+            _("Study"): study_title(each.study),
         }
         for each in found.fresh[:_SHOWN]
     ]

@@ -60,7 +60,7 @@ def _study_dialog(lab: Lab, only: RunFilter, ticked: set[str]) -> None:
                 pgettext(
                     "study",
                     "{name} has {runs}. {drawn}.",
-                    name=study.name,
+                    name=study.shown_name,
                     runs=_runs(study.sampled),
                     drawn=drawn_in_words(lab, study),
                 )
@@ -75,7 +75,7 @@ def ask_for_study(lab: Lab, only: RunFilter, ticked: set[str]) -> None:
 
 
 def _fate(loss: StudyLoss) -> str:
-    study, labels = literal(loss.study.name), _labels(loss.labels)
+    study, labels = literal(loss.study.shown_name), _labels(loss.labels)
     if not loss.runs:
         return _(
             "The study **{study}** keeps its sample and its labels, and its estimates will cover only the runs that "

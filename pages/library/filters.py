@@ -62,7 +62,7 @@ def run_filter(lab: Lab, seen: RunFilter, label_set: LabelSet) -> RunFilter:
         hint = _("Search questions, thoughts, actions, observations, messages and notes")
         text = text_box(_("Search"), "find", _CLEARS, placeholder=hint, icon=":material/search:", max_chars=300)
     offered = {
-        "style": {name: _(style_title(name)) for name in styles},
+        "style": {name: style_title(name) for name in styles},
         "model": {name: _(name) if name == UNKNOWN_MODEL else name for name in models},
         "outcome": {name: _(title) for name, title in _OUTCOMES.items()},
     }

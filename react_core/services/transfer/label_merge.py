@@ -18,6 +18,7 @@ from react_core.files.sheets import Row
 from react_core.records.filters import RunFilter, RunRow
 from react_core.records.label_set import Mode
 from react_core.records.labels import EDITABLE_FIELDS, Label
+from react_core.records.studies import study_title
 from react_core.services.lab import Lab, check_name
 from react_core.services.labels.labelling import check_label
 from react_core.services.runs.recordings import find_stored_or_shipped
@@ -87,7 +88,7 @@ class LabelsFound:
     def new_modes_in_words(self) -> str:
         listed = {study: _listed({mode.shown_title for mode in modes}) for study, modes in self.new_modes.items()}
         return " ".join(
-            _("New in the study {study}: {titles}.", study=study, titles=titles)
+            _("New in the study {study}: {titles}.", study=study_title(study), titles=titles)
             if study
             else _("New in labels.toml: {titles}.", titles=titles)
             for study, titles in listed.items()
@@ -101,7 +102,8 @@ class LabelsFound:
         if self.annotators:
             parts.append(_("Annotators: {names}.", names=_listed(self.annotators)))
         parts += [
-            _("Put in the study {name}: {n:,}.", name=name, n=count) for name, count in sorted(self.placed.items())
+            _("Put in the study {name}: {n:,}.", name=study_title(name), n=count)
+            for name, count in sorted(self.placed.items())
         ]
         parts += [self.new_modes_in_words] * bool(self.new_modes)
         if self.outside:
