@@ -236,10 +236,15 @@ def runs_to_review(lab: Lab, study: Study) -> dict[str, SetChange]:
 def waiting_reviews(lab: Lab, study: Study | None, batches: Sequence[str] = ()) -> dict[str, Counter[str | None]]:
     """By study, how many runs each annotator has to look at again. None stands for rulings.
 
-    With no study, for those that were drawn from these batches, or from any.
+    With no study, for those that were drawn from these batches, or from any. A participant gets only their own count.
     """
     drawn = (each for each in STUDIES.all(lab.db).values() if not batches or {*batches} & {*each.batches})
-    found = {each.name: _outdated(lab, each) for each in ([study] if study else drawn)}
+    found = {
+        each.name: [
+            one for one in _outdated(lab, each) if lab.role == "owner" or same_person(one[0].annotator, lab.user)
+        ]
+        for each in ([study] if study else drawn)
+    }
     return {
         name: Counter(None if label.adjudication else label.annotator for label, _unused in outdated)
         for name, outdated in found.items()

@@ -169,6 +169,8 @@ def drawn_in_words(lab: Lab, study: Study) -> str:
     source = _(", ").join([*study.batches, *[_("runs in no batch")] * study.filter.loose])
     if study.picked:
         return _("Picked by hand from {source}, and not drawn at random", source=source)
+    if lab.role != "owner":  # The filter would tell them what others have labelled or noted on every run.
+        study = study.but(filter=study.filter.but(label=(), text=""))
     within = filter_in_words(study, lab_set(lab) if study.filter.label else None)
     return _("From {source}, with seed {seed}", source=narrowed(source, within), seed=study.seed)
 

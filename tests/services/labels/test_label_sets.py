@@ -9,7 +9,7 @@ import pytest
 from react_core.common.errors import LabError
 from react_core.records.filters import RunFilter
 from react_core.services.diagnosis.evidence import standings
-from react_core.services.lab import open_lab
+from react_core.services.lab import Lab, open_lab
 from react_core.services.labels import label_sets as sets
 from react_core.services.labels.agreement import ballots
 from react_core.services.labels.failure_modes import Scope, count_labels, scope_named
@@ -97,6 +97,7 @@ def test_a_new_definition_and_a_split_fill_each_persons_queue(lab):
     assert sets.rename_mode(lab, "Pilot", LOOP, "Stuck").mode(LOOP).title == "Stuck" and not waiting(lab)
     study = sets.redefine_mode(lab, "Pilot", LOOP, "Three alike.")
     assert waiting(lab) == set(runs[:2]) and sets.waiting_reviews(lab, study) == {"Pilot": {"first": 2, "second": 1}}
+    assert sets.waiting_reviews(Lab(lab.db, "second", "participant"), study) == {"Pilot": {"second": 1}}
     report = json.loads(WRITERS["json"](build_report(lab, scope_named(lab, ["mine"]))))
     assert [(row["annotator"], row["runs"]) for row in report["to_review"]] == [("first", 2), ("second", 1)]
     amend_label(lab, new_id(), runs[0], "Pilot", {"note": "A note confirms nothing."})

@@ -4,7 +4,7 @@ import pytest
 
 from react_core.common.errors import LabError
 from react_core.records.filters import RunFilter
-from react_core.services.lab import open_lab
+from react_core.services.lab import Lab, open_lab
 from react_core.services.labels.label_sets import add_mode, rename_mode
 from react_core.services.labels.labelling import my_labels
 from react_core.services.labels.studies import (
@@ -46,6 +46,7 @@ def test_a_sample_within_a_filter_stands_for_those_runs_whatever_happens_to_them
     assert strata(study) == [("react", "wrong", 6, 2)]
     words = "From logs, runs in no batch (wrong, with no settled label, holding “paris”), with seed 233"
     assert drawn_in_words(lab, study) == words
+    assert "(wrong)" in drawn_in_words(Lab(lab.db, "guest", "participant"), study)
     drawn, population = study_run_ids(lab, study), set(run_ids(lab.db, study.population))
     assert len(population) == 6
     give(lab, "ada", drawn[0], "search_error")
