@@ -5,11 +5,13 @@ from collections.abc import Sequence
 import plotly.graph_objects as go
 
 from pages.components.chart.figures import ACCENT, NARROW, TRACK, chart_text, wrapped
+from pages.components.chart.text import width_of
 from react_core.analysis.agreement import Confusion
 from react_core.analysis.failure_modes import ABSTAINED
 from react_core.records.label_set import Mode
 
 _AGREED, _DISPUTED, _SILENT, _COUNT = (0, 158, 115), (230, 130, 0), (138, 147, 160), "#1D2230"
+_LEFT, _LETTER = 120, 7
 
 
 def _tint(hue: tuple[int, int, int], strength: float) -> str:
@@ -49,8 +51,13 @@ def confusion_figure(
         )
     ticks, titles = list(range(len(modes))), [wrapped(mode.shown_title, 14 if width < NARROW else 24) for mode in modes]
     axes = {"tickvals": ticks, "showgrid": False, "zeroline": False}
+    # Chinese reads badly on its side, and can break anywhere.
+    across = (width - _LEFT) // len(modes) // _LETTER
+    upright = across >= 4 and all(len(mode.shown_title) < width_of(mode.shown_title) <= 2 * across for mode in modes)
+    below = [wrapped(mode.shown_title, across) for mode in modes] if upright else titles
+    angle = 0 if upright else -90
     figure.update_xaxes(
-        title=chart_text(pair[1], width // 12), ticktext=titles, tickangle=-90, ticklabeloverflow="allow", **axes
+        title=chart_text(pair[1], width // 12), ticktext=below, tickangle=angle, ticklabeloverflow="allow", **axes
     )
     figure.update_yaxes(title=chart_text(pair[0], 30), ticktext=titles, range=[len(rows) - 0.5, -0.5], **axes)
     return figure.update_layout(margin={"t": 44, "b": 60, "l": 0, "r": 8})
