@@ -99,7 +99,10 @@ class DiagnosisGrid {
       el(".line.head", { role: "row" }, el("b", { role: "columnheader" }, _("The original run")), grid.columns.map(this.heading)),
     );
     const table = nodes.once("table", [], () => el(".repairs", { role: "table", "aria-label": _("Turns against repairs") }));
-    table.style.setProperty("--columns", `${grid.columns.length}`);
+    // A repair with no fork has little to show, and leaves its room to the others.
+    const tried = new Set(grid.cells.filter(({ arms }) => arms.length).map(({ kind }) => kind));
+    const widths = grid.columns.map(({ kind }) => (tried.has(kind) ? "minmax(16rem, 1.5fr)" : "minmax(9rem, 0.6fr)"));
+    table.style.setProperty("--columns", widths.join(" "));
     const legend = nodes.once("legend", [], () =>
       el("p.quiet", null, _("Each mark is one fork; click it to read it. A control goes on from the same point with nothing changed. A placebo gets an irrelevant paragraph.")),
     );
