@@ -29,7 +29,7 @@ from react_core.services.workshop import access
 
 PATIENCE_MS = 30_000
 DARWIN = ("Search[Charles Darwin]", "Lookup[buried]", "Finish[Westminster Abbey]")
-# Our words on the screen, and what overflows it. A run's own text and code are never translated.
+# Our words on the screen, and what overflows it. A run's own text, tools' names and code are never translated.
 SURVEY = """() => {
     const [words, wide] = [[], []];
     const visit = (parent) => {
@@ -38,7 +38,7 @@ SURVEY = """() => {
             if (!each.checkVisibility()) continue;
             const over = each.getBoundingClientRect().right > innerWidth + 1;
             if (over && each.matches("button, td, th, h1, h2, .card, .option")) wide.push(each.textContent);
-            if (each.closest(".text, pre, code, kbd, [data-testid=stIconMaterial]")) continue;
+            if (each.closest(".text, .facts .option, pre, code, kbd, [data-testid=stIconMaterial]")) continue;
             words.push(each.title, each.placeholder, ...[...each.childNodes].map((node) => node.nodeValue));
         }
     };

@@ -10,6 +10,7 @@ from pages.components.trace.reader import show_trace
 from pages.lessons.labels import compare_labels, label_runs
 from react_core.common.errors import one_line
 from react_core.common.language import _, pgettext
+from react_core.lessons.files import glossary
 from react_core.lessons.records import Lesson, Part
 from react_core.models.registry import PERSON
 from react_core.services.lab import Lab
@@ -30,6 +31,8 @@ def _edit_in(fork: Run) -> str:
         return _("Another run")
     step, field = fork.steps[fork.branch.turn - 1], fork.branch.field
     text = one_line(getattr(step, field), 110)
+    if gloss := glossary().get(getattr(step, field)):
+        text = _("{text} (translation: {gloss})", text=text, gloss=one_line(gloss, 110))
     return pgettext(
         "field", "{field} {turn}: {text}", field=field_word(field).title(), turn=fork.branch.turn, text=text
     )

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from html import escape
 
 from react_core.common.language import _
+from react_core.lessons.files import glossary
 from react_core.services.lessons.lesson_labels import Labelled
 from react_core.services.workshop.class_progress import PartProgress
 from react_core.styles.catalog import style_title
@@ -20,6 +21,8 @@ STYLE = """<style>
 .class-bar.right::after { background: linear-gradient(90deg, #14915f var(--share), #8882 0) }
 .class-labels { display: grid; grid-template-columns: auto minmax(0, 3fr) 2fr; gap: .55em .8em; align-items: center }
 .class-labels > span { overflow: hidden; text-overflow: ellipsis; white-space: nowrap }
+.class-labels > span:has(small) { font-size: .8em; line-height: 1.15 }
+.class-labels small { display: block; overflow: hidden; font-size: 1em; text-overflow: ellipsis }
 .class-labels .stack { display: flex; gap: 2px; min-height: 1.5em }
 .class-labels .stack b {
   min-width: 1.4em; border-bottom: .3em solid var(--colour); border-radius: .2em; line-height: 1.3; text-align: center;
@@ -56,7 +59,7 @@ def label_bars(labelled: Sequence[Labelled]) -> str:
     modes = list(dict.fromkeys(mode for each in labelled for mode in each.everyones))
     colours = {mode: f"--colour: {mode.colour or '#888'}" for mode in modes}
     legend = "".join(f'<span style="{colours[mode]}">{escape(mode.shown_title)}</span>' for mode in modes)
-    rows = []
+    rows, glosses = [], glossary()
     for each in labelled:
         stack = "".join(
             f'<b title="{escape(mode.shown_title)}" style="{colours[mode]}; flex: {count}">{count}</b>'
@@ -64,5 +67,7 @@ def label_bars(labelled: Sequence[Labelled]) -> str:
             if (count := each.everyones[mode])
         )
         style, question = escape(style_title(each.run.setup.style)), escape(each.run.question.text)
+        if gloss := glosses.get(each.run.question.text):
+            question += f"<small>{escape(_('translation: {gloss}', gloss=gloss))}</small>"
         rows.append(f'<b>{style}</b><span dir="auto">{question}</span><div class="stack">{stack}</div>')
     return f'<div class="class-legend">{legend}</div><div class="class-labels">{"".join(rows)}</div>'

@@ -39,6 +39,9 @@ def test_each_person_has_their_own_language(app):
 
     host.get_by_role("button", name="中文").click()
     expect(host.get_by_text("标注与分析").first).to_be_visible()
+    expect(host.get_by_role("heading", name="《边城》的作者")).to_be_visible()
+    host.get_by_role("button", name="运行到底").click()
+    expect(host.get_by_role("article", name="第 1 轮").get_by_text("已录制")).to_be_visible()
     phone.get_by_role("button", name="English").click()
     expect(phone.get_by_role("button", name="中文")).to_be_visible()
     phone.goto(f"{app.url}/experiments")

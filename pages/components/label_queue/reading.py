@@ -9,7 +9,7 @@ from pydantic import Field
 from pages.components.label_queue.saving import as_annotator
 from pages.components.trace.records import LabelView, RunView
 from pages.components.trace.view import label_view, run_view
-from react_core.common.language import current_language, reworded
+from react_core.common.language import current_language
 from react_core.common.names import same_person
 from react_core.records.filters import RunFilter, RunRow
 from react_core.records.labels import Suggestion
@@ -62,10 +62,7 @@ def _folded_trace(lab: Lab, run_id: str, *version: object) -> RunView | None:
 
 
 def _shown(suggestion: Suggestion | None) -> Suggestion | None:
-    """A judge's evidence is in its own words."""
-    if suggestion is None or suggestion.source != "rules":
-        return suggestion
-    return suggestion.but(evidence=reworded(suggestion.evidence))
+    return suggestion and suggestion.but(evidence=suggestion.shown_evidence)
 
 
 def respond(lab: Lab, request: ReadQueue) -> QueueReading:

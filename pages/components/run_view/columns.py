@@ -27,6 +27,7 @@ from react_core.models.local.hub import size_in_words
 from react_core.models.registry import PERSON
 from react_core.records.filters import RunFilter
 from react_core.records.set_revisions import default_set
+from react_core.records.studies import study_title
 from react_core.services.changes import States, current_states
 from react_core.services.lab import Lab
 from react_core.services.labels.labelling import LabelSlot, places_for
@@ -101,7 +102,7 @@ def _logged_reply(run: Run) -> str:
 
 def _slot_view(run: Run, slot: LabelSlot) -> LabelSlotView:
     modes = modes_view(run.outcome, (slot.study or default_set()).modes)
-    return LabelSlotView(study=slot.name, modes=modes, mine=label_view(slot.mine))
+    return LabelSlotView(study=slot.name, title=study_title(slot.name), modes=modes, mine=label_view(slot.mine))
 
 
 def _outage(lab: Lab, run: Run) -> str | None:

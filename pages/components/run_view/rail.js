@@ -58,7 +58,9 @@ export function branchTree(column) {
 function studyChoice(column, chosen) {
   const names = column.data.label_slots.map((slot) => slot.study).toSorted((one, other) => Number(!one) - Number(!other) || one.localeCompare(other));
   const build = () => {
-    const options = names.map((name) => el("option", { value: name, selected: name === chosen }, name ? _("Counts in: {name}", { name }) : _("Counts in no study")));
+    const titles = new Map(column.data.label_slots.map(({ study, title }) => [study, title]));
+    const caption = (/** @type {string} */ name) => (name ? _("Counts in: {name}", { name: titles.get(name) ?? name }) : _("Counts in no study"));
+    const options = names.map((name) => el("option", { value: name, selected: name === chosen }, caption(name)));
     const list = el("select.study", { "aria-label": _("Study that the label counts in") }, options);
     list.addEventListener("change", () => {
       column.study = list.value;

@@ -61,6 +61,7 @@ class RecordedEdit(Record):
 
 class LabelSlotView(Record):
     study: str
+    title: str
     modes: list[ModeView]
     mine: LabelView | None
 
