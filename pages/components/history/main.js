@@ -11,13 +11,14 @@ function mendHomeLink({ target }) {
 for (const name of ["pointerover", "focusin"]) document.addEventListener(name, mendHomeLink);
 
 /** The first click of two can move a link under the pointer, and has followed one that was there already.
+ * So it is with the host's alerts, where the second would grant the next person's claim.
  * @param {MouseEvent} event */
-function ignoreSecondClickOnLink(event) {
-  if (event.detail < 2 || !event.composedPath().some((each) => each instanceof HTMLAnchorElement)) return;
+function ignoreSecondClick(event) {
+  if (event.detail < 2 || !event.composedPath().some((each) => each instanceof Element && each.matches("a, .st-key-alerts"))) return;
   event.preventDefault();
   event.stopPropagation();
 }
-addEventListener("click", ignoreSecondClickOnLink, { capture: true });
+addEventListener("click", ignoreSecondClick, { capture: true });
 
 // Streamlit goes on asking for the address as it was before it was replaced.
 let last = { asked: "", shown: "" };

@@ -22,6 +22,7 @@ const WORDS = new Map([
   ["System", _("System theme")],
   ["Light", _("Light theme")],
   ["Dark", _("Dark theme")],
+  ["Skip to main content", _("Skip to main content")],
   ["Print", _("Print")],
   ["Record screen", _("Record screen")],
 ]);
@@ -34,7 +35,7 @@ const PATTERNS = [
   [/^(?:View )?(\d+) more$/, (count) => _("{count} more in the menu", { count })],
 ];
 
-const TEST_IDS = ["InputInstructions", "stFileUploaderDropzoneInstructions", "stToastViewButton", "stSidebarNavViewButton", "stTopNavSection", "stStatusWidget", "stMainMenuPopover"];
+const TEST_IDS = ["InputInstructions", "stFileUploaderDropzoneInstructions", "stToastViewButton", "stSidebarNavViewButton", "stTopNavSection", "stStatusWidget", "stMainMenuPopover", "stSkipToContent"];
 const PLACES = [
   ...TEST_IDS.map((id) => `[data-testid=${id}]`),
   "[data-testid=stFileUploaderDropzone]:not(:has([data-testid=stFileChip]))",

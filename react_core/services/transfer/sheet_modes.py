@@ -7,7 +7,7 @@ from react_core.common.errors import LabError
 from react_core.common.language import _
 from react_core.exporters.label_rows import NOTHING, digest
 from react_core.files.columns import folded
-from react_core.records.label_set import Mode, added_modes, new_mode, same_title
+from react_core.records.label_set import Mode, added_modes, goes_by, new_mode
 from react_core.records.labels import Label
 from react_core.records.set_revisions import LabelSet, default_set
 from react_core.services.labels.label_sets import MOST_MODES
@@ -38,7 +38,7 @@ class SheetModes:
         known, loosely = self.of(study).known, folded(text)
         if text in known:
             return known[text]
-        titled = [mode for mode in known.values() if same_title(mode, text)]
+        titled = [mode for mode in known.values() if goes_by(mode, text)]
         alike = [mode for mode in known.values() if loosely and loosely in (folded(mode.id), folded(mode.title))]
         return next(iter(titled + alike), None)
 

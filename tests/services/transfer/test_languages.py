@@ -12,6 +12,8 @@ from react_core.services.transfer.importing import import_runs, preview_runs
 from react_core.services.transfer.inspect_export import inspect_log
 from react_core.services.transfer.label_sheets import import_labels, label_lines
 from react_core.services.transfer.question_sheets import import_questions
+from react_core.store.runs import add_run
+from tests.made_runs import NOBEL, made_run
 from tests.support import ROOT
 
 # Times, and the ids that are random or made from a time.
@@ -50,3 +52,10 @@ def test_imports_and_exports_are_the_same_in_every_language(laptop):
     assert chinese_data == data
     assert "The log has no call for this result." in data[0] and "The reply is empty." in data[0]
     assert chinese_told[2] == "已保存为数据集 quiz。"
+
+
+def test_a_sheet_may_name_a_shipped_label_in_chinese(laptop):
+    lab = laptop(ENGLISH)
+    add_run(lab.db, run := made_run(NOBEL, answer="Oslo"))
+    Path("labels.csv").write_text(f"run_id,label\n{run.id},幻觉\n", "utf-8")
+    assert [each.label for each in import_labels(lab, Path("labels.csv")).fresh] == ["hallucination"]
