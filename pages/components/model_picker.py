@@ -157,8 +157,8 @@ def model_picker(lab: Lab, place: str = "", *, person: bool = False) -> ModelSpe
     with st.popover(literal(caption), icon=":material/neurology:", key=f"model:{place}"), st.container(width=340):
         providers = [name for name in _PROVIDERS if person or name != "person"]
         start = providers.index(_provider_of(current))
-        titles = distinct({name: _(title) for name, title in _PROVIDERS.items()})
-        provider = st.selectbox(_("Provider"), providers, start, titles, key=f"provider:{keyed}")
+        titles = {name: _(title) for name, title in _PROVIDERS.items()}
+        provider = st.selectbox(_("Provider"), providers, start, distinct(titles), key=f"provider:{keyed}")
         with reported():
             picked = _pick(lab, provider, memory.by_provider.get(provider), keyed)
     before, memory.picked = memory.picked, picked

@@ -57,7 +57,12 @@ def own_repair(lab: Lab, run: Run, order: DiagnosisRequest) -> None:
     with st.expander(_("Try a repair of your own"), expanded=not run.question.facts), reported():
         ways = [_TYPE] if plugin_for(run.question.task) else [_PICK, _TYPE]
         way = st.segmented_control(
-            _("Repair"), ways, default=ways[0], format_func=_, required=True, label_visibility="collapsed"
+            _("Repair"),
+            ways,
+            default=ways[0],
+            format_func=distinct({each: _(each) for each in ways}),
+            required=True,
+            label_visibility="collapsed",
         )
         with st.form("own", border=False):
             place = st.selectbox(

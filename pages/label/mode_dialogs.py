@@ -56,7 +56,7 @@ def _fits(default: Fits) -> Fits:
         pgettext("mode", "For"),
         list(FITS),
         list(FITS).index(default),
-        format_func=lambda fits: _(FITS[fits]),
+        format_func=distinct({fits: _(words) for fits, words in FITS.items()}),
         horizontal=True,
     )
 
@@ -95,7 +95,7 @@ def ask_to_merge(lab: Lab, study: Study, mode: Mode) -> None:
         _("Merge with"),
         list(titles),
         selection_mode="multi",
-        format_func=lambda name: literal(distinct(titles)(name)),
+        format_func=distinct({name: literal(title) for name, title in titles.items()}),
         key=f"mode:others:{mode.id}",
     )
     with st.form("mode:merge", border=False), reported():

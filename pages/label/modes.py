@@ -6,6 +6,7 @@ from html import escape
 
 import streamlit as st
 
+from pages.components.captions import distinct
 from pages.components.review_notice import review_notice
 from pages.components.run_list import swatch
 from pages.components.session import literal, reported
@@ -48,10 +49,11 @@ def _mode_row(lab: Lab, study: Study, mode: Mode, mine: Mapping[str, int]) -> No
             return
         if is_offered:
             actions = [name for name, dialog in _DIALOGS.items() if dialog is not ask_to_merge or len(study.modes) > 1]
+            actions.append(NP_("mode", "Retire"))
             chosen = st.menu_button(
                 pgettext("verb", "Change"),
-                [*actions, NP_("mode", "Retire")],
-                format_func=lambda name: pgettext("mode", name),
+                actions,
+                format_func=distinct({name: pgettext("mode", name) for name in actions}),
                 key=f"mode:change:{study.name}:{mode.id}",
                 type="tertiary",
             )

@@ -214,8 +214,18 @@ def test_drafts_save_passes_and_leave_the_text_alone(small, converted, temperatu
     request = capital("France", stop=(), max_tokens=30, temperature=temperature)
     small.complete(STORY)
     engine, passes = model._SHARED[converted].engine, []
-    real = engine._pass
-    engine._pass = lambda *given: passes.append(1) or real(*given)
+    real, seen = engine._pass, {}
+
+    def counted(slot, tokens, scored):
+        """Passes of different lengths round differently, so both replies get the first scores for each text."""
+        passes.append(1)
+        rows = real(slot, tokens, scored)
+        ends = range(len(slot.tokens) - scored + 1, len(slot.tokens) + 1)
+        first = np.array([seen.setdefault(tuple(slot.tokens[:end]), row) for end, row in zip(ends, rows, strict=True)])
+        assert all(np.corrcoef(*pair)[0, 1] > 0.99 for pair in zip(first, rows, strict=True))
+        return first
+
+    engine._pass = counted
     drafted, count = small.complete(request), len(passes)
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(drafts, "_WORTH_CHECKING", 2)

@@ -2,14 +2,14 @@
 
 import os
 import shutil
-import sys
 from contextlib import ExitStack
 
 import pytest
 
 from react_core.store.database import configured_url
+from tests.pages.forking import serving_forked
 from tests.ready_made import copy_if_new
-from tests.support import ROOT, free_port, need, serving
+from tests.support import ROOT, free_port, listening, need, serving, wait_for
 
 PATIENCE_MS = 60_000
 # The first draws no window around the page, and so takes less time.
@@ -58,13 +58,17 @@ class App:
 
     def start(self, command=None):
         copy_if_new(configured_url())
-        streamlit = [sys.executable, "-m", "streamlit", "run", str(ROOT / "app.py"), "--server.port", str(self.port)]
         environment = os.environ | {"STREAMLIT_SERVER_HEADLESS": "true"}
-        self.process = self._stack.enter_context(serving(command or streamlit, self.port, self.log, env=environment))
+        if command:
+            server = serving(command, self.port, self.log, env=environment)
+        else:
+            arguments = ["run", str(ROOT / "app.py"), "--server.port", str(self.port)]
+            server = serving_forked("streamlit", arguments, self.port, self.log, environment)
+        self.process = self._stack.enter_context(server)
 
     def kill(self):
         self.process.kill()
-        self.process.wait()
+        wait_for(lambda: not listening(self.port))
 
     def open(self, path="/", width=1440, height=900, **options):
         """A new browser of its own. A script error, or a request to any other address, fails the test."""

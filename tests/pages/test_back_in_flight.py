@@ -61,7 +61,10 @@ def test_back_holds_while_a_rerun_is_on_its_way(app):
     back_during(lambda: resize(900), expect(page.get_by_text("The ReAct paper, hands-on")).to_be_visible)
 
     page.go_forward()
-    resize(1440)
+    expect(page.locator(IDLE).locator(".barlayer")).to_be_visible()
+    # A click is lost on a chart that is being drawn for a new width.
+    answered(lambda: resize(1440))
+    expect(page.locator(IDLE)).to_be_visible()
     walk.step(lambda: click_bar(page, 0), "Close the list", "bar=")
     # A click writes its address after Back, and the view that was left goes on asking.
     closed = partial(expect(page.get_by_text("Close the list")).to_have_count, 0)

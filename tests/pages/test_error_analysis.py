@@ -52,8 +52,8 @@ def test_from_notes_to_corrected_shares_and_a_difference(app, no_recordings, mir
             expect(page.get_by_text(f"✓ {title}")).to_be_visible()
 
         page.get_by_role("button", name="Have a judge label the rest").click()
-        page.locator("[class*=st-key-judge-True] button").click()
-        expect(page.get_by_text("This judge has read every run")).to_be_visible()
+        page.get_by_role("button", name="Judge 100 runs").click()
+        expect(page.get_by_role("button", name="Judge 566 runs")).to_be_visible()
         page.get_by_role("link", name="See the corrected shares").click()
         expect(page.get_by_role("row").filter(has_text="From memory").first).to_contain_text("100")
         expect(page.get_by_text("Share of the filter").first).to_contain_text("(wrong)")

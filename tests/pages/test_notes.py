@@ -66,6 +66,7 @@ def test_notes_save_themselves_and_the_queue_follows_its_study(app, no_recording
     page.wait_for_url("**/label?study=Main")
     page.get_by_role("button", name="Look again at 2 runs").click()
     expect(place).to_have_text("Run 1 of 2")
+    expect(page.locator("h1[data-run]")).to_be_visible()
     keys.type("12")
     assert [each.label for each in stored("Main")] == ["gave_up", "loop", "gave_up"]
     assert not label_sets.runs_to_review(lab, study_named(lab, "Main"))

@@ -1,5 +1,6 @@
 """What the browser does without the server, and what the server leaves unsent."""
 
+import os
 import signal
 
 from playwright.sync_api import expect
@@ -26,13 +27,13 @@ def test_a_seen_branch_opens_while_the_server_stands_still_and_a_long_trace_is_s
     control(page, "Fork with this edit").click()
     expect(turn(page, 1).locator("ins").first).to_be_visible()
     fork = run_id(page)
-    app.process.send_signal(signal.SIGSTOP)
+    os.kill(app.process.pid, signal.SIGSTOP)
     try:
         for branch, edits in (("Original", 0), ("edited", 1), ("Original", 0)):
             page.locator(".branches").get_by_role("button", name=branch).click()
             expect(turn(page, 1).locator(".tag.edited")).to_have_count(edits)
     finally:
-        app.process.send_signal(signal.SIGCONT)
+        os.kill(app.process.pid, signal.SIGCONT)
     control(page, "Next turn").click()
     wait_for_turn(page, 2)
     assert wait_for(lambda: run_id(page) == original) and fork != original

@@ -119,7 +119,7 @@ def test_a_typed_question_outlives_a_dead_wiki_and_markup_stays_text(app):
         control(page, "Next turn").click()
         page.locator("button.mode").first.click()
         field(page, "Note").fill(MARKUP)
-        field(page, "Note").press("Enter")
+        field(page, "Note").press("Tab")
         wait_for(lambda: [label.note for label in my_labels(open_lab(), [run_id(page)]).values()] == [MARKUP])
         assert f"Observation 1: {MARKUP}" in prompt_of(server.requests[1].body)
 
