@@ -114,7 +114,8 @@ else:
         study_picker(names, study.name)
         annotator = annotator_picker(lab, study)
         view = view_picker(lab)
-        study_menu(lab, study)
+        if lab.role == "owner":
+            study_menu(lab, study)
     # The other views are imported when they are wanted: a room that only labels should not wait for Plotly.
     if view == "judge":
         from pages.label.suggestions import judge_view

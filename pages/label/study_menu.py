@@ -59,10 +59,9 @@ def study_menu(lab: Lab, study: Study) -> None:
             for each in study.strata
         )
         st.markdown("\n".join((_("| Style | Outcome | Runs | Sampled |"), "|---|---|--:|--:|", *rows)))
-        if lab.role == "owner":
-            with st.container(horizontal=True):
-                st.button(_("New study"), on_click=lambda: set_address(study=None, view=None, review=None, new=1))
-                if not study.is_built_in and st.button(_("Rename")):
-                    st.dialog(_("Rename the study"))(_ask_to_rename)(lab, study)
-                if st.button(_("Delete study")):
-                    st.dialog(_("Delete for good?"))(_ask_to_delete)(lab, study)
+        with st.container(horizontal=True):
+            st.button(_("New study"), on_click=lambda: set_address(study=None, view=None, review=None, new=1))
+            if not study.is_built_in and st.button(_("Rename")):
+                st.dialog(_("Rename the study"))(_ask_to_rename)(lab, study)
+            if st.button(_("Delete study")):
+                st.dialog(_("Delete for good?"))(_ask_to_delete)(lab, study)
