@@ -1,5 +1,6 @@
 """Gives questions and stored runs the supporting facts that the datasets here know."""
 
+import threading
 from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
@@ -13,8 +14,10 @@ from react_core.store.housekeeping import restate_questions
 from react_core.store.listing import each_run
 from react_core.trace import Question
 
-# These packs have no paragraphs, and building them only to learn that would be slow.
-_WITHOUT_FACTS = ("hotpotqa", "fever")
+# These have no paragraphs, and building them only to learn that would be slow.
+_WITHOUT_FACTS = ("hotpotqa", "fever", "alfworld", "webshop")
+# A room asks all at once, and each would read every dataset.
+_READING = threading.Lock()
 
 
 @dataclass(frozen=True)
@@ -39,7 +42,8 @@ def _known_in(folder: Path, state: tuple[object, ...]) -> _Known:
 def _known() -> _Known:
     packs = home() / "packs"
     folders = [dataset_folder(), *(packs / recipe.pack for recipe in BUILT_IN.values() if recipe.pack)]
-    return _known_in(folders[0], tuple(folder.exists() and folder.stat().st_mtime_ns for folder in folders))
+    with _READING:
+        return _known_in(folders[0], tuple(folder.exists() and folder.stat().st_mtime_ns for folder in folders))
 
 
 def with_known_facts(question: Question) -> Question:
