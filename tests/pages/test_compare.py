@@ -1,5 +1,7 @@
 import re
+from contextlib import suppress
 
+from playwright.sync_api import Error as BrowserError
 from playwright.sync_api import expect
 
 from react_core import forks, loop
@@ -13,6 +15,7 @@ from react_core.trace import Sample, Step
 from tests.labelled_study import before_and_after, give
 from tests.made_runs import DEATH, NOBEL, made_run
 from tests.pages.step_support import control, pick, turn
+from tests.support import wait_for
 
 
 def column(page, number):
@@ -116,7 +119,16 @@ def test_from_the_failure_modes_of_two_batches_to_the_runs_that_changed(app):
     expect(page.locator(".conclusion")).to_contain_text(re.compile(r"Search error: 70%.*before and 15%.*\+55\.0"))
     expect(page.locator(".st-key-chart-flow .annotation").first).to_contain_text("ReAct")
     # The widest band, from Search error to Right, is drawn first.
-    page.locator(".st-key-chart-flow .scatterlayer .trace").nth(1).locator(".point").nth(120).click(force=True)
+    point = page.locator(".st-key-chart-flow .scatterlayer .trace").nth(1).locator(".point").nth(120)
+
+    def band_opens():
+        """A click is lost while the chart is being drawn again for its column's width."""
+        with suppress(BrowserError):
+            point.click(force=True, timeout=3000)
+            page.wait_for_url("**/compare?*band=*", timeout=3000)
+        return "band=" in page.url
+
+    wait_for(band_opens)
     expect(page.get_by_text("Hidden, as you have not labelled them: 1 run.")).to_be_visible()
     page.get_by_text("Show others' labels").click()
     expect(page.locator(".heads .verdict")).to_have_text([re.compile("Wrong"), re.compile("Right")])
