@@ -7,7 +7,7 @@ from react_core.common.errors import LabError, one_line
 from react_core.common.language import N_, _
 from react_core.common.names import same_person
 from react_core.records.filters import RunFilter, RunRow
-from react_core.records.label_set import Mode, modes, shipped_modes
+from react_core.records.label_set import Mode, added_modes
 from react_core.records.labels import TYPED_FIELDS, Label, Suggestion
 from react_core.records.set_revisions import LabelSet, default_set
 from react_core.records.studies import Study
@@ -70,7 +70,7 @@ def save_labels(lab: Lab, labels: Sequence[Label]) -> int:
 def _only_in_file(lab: Lab, label: Label, study: Study) -> list[Mode]:
     """The label's modes that labels.toml has gained since the study began."""
     unknown = [name for name in (label.label, *label.secondary) if name and name not in study.known]
-    return [modes()[name] for name in unknown if lab.role == "owner" and name in modes().keys() - shipped_modes()]
+    return [added_modes()[name] for name in unknown if lab.role == "owner" and name in added_modes()]
 
 
 def _under(study: Study, label: Label) -> Label:
