@@ -165,12 +165,17 @@ def filter_in_words(study: Study, label_set: LabelSet | None = None) -> str:
     return _(", ").join(filter(None, map(_(" or ").join, choices)))
 
 
+def without_hints(study: Study) -> Study:
+    """For participants, whom its whole filter would tell what others have labelled or noted on every run."""
+    return study.but(filter=study.filter.but(label=(), text=""))
+
+
 def drawn_in_words(lab: Lab, study: Study) -> str:
     source = _(", ").join([*study.batches, *[_("runs in no batch")] * study.filter.loose])
     if study.picked:
         return _("Picked by hand from {source}, and not drawn at random", source=source)
-    if lab.role != "owner":  # The filter would tell them what others have labelled or noted on every run.
-        study = study.but(filter=study.filter.but(label=(), text=""))
+    if lab.role != "owner":
+        study = without_hints(study)
     within = filter_in_words(study, lab_set(lab) if study.filter.label else None)
     return _("From {source}, with seed {seed}", source=narrowed(source, within), seed=study.seed)
 

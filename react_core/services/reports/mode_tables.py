@@ -13,7 +13,7 @@ from react_core.records.filters import METADATA, metadata_title
 from react_core.records.studies import study_title
 from react_core.services.labels.failure_modes import LabelCounts
 from react_core.services.labels.judges import source_title
-from react_core.services.labels.studies import filter_in_words
+from react_core.services.labels.studies import filter_in_words, without_hints
 from react_core.services.reports.comparing import side_names
 from react_core.styles.catalog import style_title
 from react_core.styles.variants import variant_title
@@ -84,7 +84,11 @@ def titled(counted: LabelCounts, title: str) -> str:
 
 def share_of(counted: LabelCounts) -> str:
     """Names what a study's estimates are shares of, since its filter may have left runs out."""
-    within = filter_in_words(study) if (study := counted.scope.study) else ""
+    within = ""
+    if study := counted.scope.study:
+        # A revealed study's charts are the room's too.
+        shown = without_hints(study)
+        within = filter_in_words(shown) + "…" * (shown.filter != study.filter)
     return _("Share of the filter's runs ({within})", within=within) if within else _("Share of all runs")
 
 

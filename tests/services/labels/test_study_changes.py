@@ -5,6 +5,7 @@ import pytest
 from react_core.common.errors import LabError
 from react_core.records.filters import RunFilter
 from react_core.services.lab import Lab, open_lab
+from react_core.services.labels.failure_modes import count_labels, scope_named
 from react_core.services.labels.label_sets import add_mode, rename_mode
 from react_core.services.labels.labelling import my_labels
 from react_core.services.labels.studies import (
@@ -18,6 +19,7 @@ from react_core.services.labels.studies import (
     whole_batch_study,
 )
 from react_core.services.labels.study_changes import delete_study, rename_study
+from react_core.services.reports.mode_tables import share_of
 from react_core.services.runs.library import delete_runs
 from react_core.services.transfer.label_sheets import import_labels, label_lines
 from react_core.services.workshop.limits import reveal_study, revealed_studies
@@ -47,6 +49,7 @@ def test_a_sample_within_a_filter_stands_for_those_runs_whatever_happens_to_them
     words = "From logs, runs in no batch (wrong, with no settled label, holding “paris”), with seed 233"
     assert drawn_in_words(lab, study) == words
     assert "(wrong)" in drawn_in_words(Lab(lab.db, "guest", "participant"), study)
+    assert share_of(count_labels(lab, scope_named(lab, study="Pilot"))) == "Share of the filter's runs (wrong…)"
     drawn, population = study_run_ids(lab, study), set(run_ids(lab.db, study.population))
     assert len(population) == 6
     give(lab, "ada", drawn[0], "search_error")
