@@ -7,7 +7,6 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
-from tokenizers import Tokenizer
 
 from react_core.common.errors import Outage, one_line
 from react_core.common.language import _
@@ -15,6 +14,7 @@ from react_core.common.progress import Watcher
 from react_core.models.local import layout, prefixes
 from react_core.models.local.drafts import LONGEST_DRAFT, draft
 from react_core.models.local.slots import Slot, Slots
+from react_core.models.local.tokens import open_tokenizer
 
 # Between chunks the user can cancel, and attention's scratch memory grows with the chunk.
 _CHUNK_TOKENS = 256
@@ -49,7 +49,7 @@ class Engine:
     def __init__(self, folder: Path) -> None:
         config = layout.read_config(folder)
         try:
-            self._tokenizer = Tokenizer.from_file(str(folder / layout.TOKENIZER_FILE)).compile()
+            self._tokenizer = open_tokenizer(folder)
             self._session = _open_session(folder / layout.GRAPH_FILE)
         except Exception as error:  # Neither library has a base class for its errors.
             raise Outage(
@@ -66,12 +66,12 @@ class Engine:
         # A stored graph may score its last token only, and then cannot check a draft.
         self._drafts = any(each.name == "scored" for each in self._session.get_inputs())
         ends = config.get("eos_token_id", [])
-        special = {number for number, token in self._tokenizer.added_tokens.items() if token.special}
+        special = {number for number, token in self._tokenizer.get_added_tokens_decoder().items() if token.special}
         # Any special token leaves plain text: a chat model also ends by opening the next message.
         self._ends = special | set(ends if isinstance(ends, list) else [ends])
 
     def encode(self, text: str) -> list[int]:
-        return list(self._tokenizer.encode(text, encode_special_tokens=True, padding=None, truncation=None).ids)
+        return list(self._tokenizer.encode(text).ids)
 
     def decode(self, tokens: Sequence[int]) -> str:
         return self._tokenizer.decode(list(tokens))
