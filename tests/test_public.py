@@ -16,7 +16,7 @@ COMMANDS = {
     "": "--version",
     "serve": "--host --port --workshop --url --tools",
     "run": f"""--dataset --n --seed --idx --question --answer {_MODEL} --style --preset --prompt --max-steps --samples
-        --wiki --tools --without --name --repeats --concurrency --fresh --max-calls --max-cost --quiet --json
+        --wiki --shop --tools --without --name --repeats --concurrency --fresh --max-calls --max-cost --quiet --json
         --estimate""",
     "fetch": "[PACK]... --model --to --from",
     "report": "--name --study --where --by --json --format --out",

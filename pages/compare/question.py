@@ -30,6 +30,7 @@ from pages.components.question_picker import point_address_at, question_picker
 from pages.components.run_view.view import Column, show_runs
 from pages.components.session import literal
 from pages.components.setup_picker import setup_picker
+from pages.components.shop_picker import NoGoal
 from react_core.common.errors import one_line
 from react_core.common.language import _
 from react_core.datasets.catalog import DatasetInfo
@@ -159,10 +160,12 @@ def question_view(lab: Lab, top: DeltaGenerator) -> None:
     if stored:
         point_address_at(stored.question)
     with top:
-        picked = question_picker(CLEARS)
+        picked = question_picker(CLEARS, stored.question if stored else None)
     question = _plain(stored.question) if stored else picked
     if question is None:
         st.info(_("Type a question above. Add its gold answer if you want the runs scored."))
+    elif isinstance(question, NoGoal):
+        question.show(lab)
     elif isinstance(question, DatasetInfo):
         offer_pack(lab, question.pack or "")
     elif question.task in TASKS:

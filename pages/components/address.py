@@ -117,11 +117,13 @@ def _bound(name: str, read: Callable[[], object], clears: Sequence[str] = ()) ->
     return {"key": key, "on_change": on_this_page(changed)}
 
 
-def number(label: str, name: str, default: int, most: int, clears: Sequence[str] = ()) -> int:
+def number(
+    label: str, name: str, default: int, most: int, clears: Sequence[str] = (), *, least: int = 1, **settings: Any
+) -> int:
     def read() -> int:
-        return min(max(number_in_address(name, default), 1), most)
+        return min(max(number_in_address(name, default), least), most)
 
-    st.number_input(label, 1, most, **_bound(name, read, clears))
+    st.number_input(label, least, most, **_bound(name, read, clears), **settings)
     return read()
 
 

@@ -15,11 +15,13 @@ from pages.components.address import (
     set_address,
     text_box,
 )
-from pages.components.session import literal
+from pages.components.session import current_lab, literal
+from pages.components.shop_picker import NoGoal, dataset_titles, goal_picker
 from react_core.common.errors import one_line
 from react_core.common.language import _
-from react_core.datasets.catalog import BUILT_IN, Dataset, DatasetInfo, datasets, open_dataset
-from react_core.tasks.catalog import TASKS
+from react_core.datasets.catalog import Dataset, DatasetInfo, datasets, open_dataset
+from react_core.envs.webshop.server import server_named_in
+from react_core.tasks.catalog import SERVER_DATASET, TASKS
 from react_core.trace import Question
 
 _OWN = "custom"
@@ -37,7 +39,9 @@ def _is_listed(question: Question) -> bool:
 
 def point_address_at(question: Question) -> None:
     """Makes the pickers show the question of a stored run."""
-    if _is_listed(question):
+    if server_named_in(question):
+        replace_address(dataset=SERVER_DATASET, q=question.index, text=None, gold=None)
+    elif _is_listed(question):
         replace_address(dataset=question.dataset, q=question.index, text=None, gold=None)
     else:
         own = next((name for name, task in _OWN_FOR.items() if task.name == question.task), _OWN)
@@ -101,15 +105,13 @@ def _listed(dataset: Dataset, clears: Sequence[str]) -> Question:
     return current
 
 
-def question_picker(clears: Sequence[str]) -> Question | DatasetInfo | None:
+def question_picker(clears: Sequence[str], stored: Question | None) -> Question | DatasetInfo | NoGoal | None:
     """The question; or the dataset, if that has yet to be fetched; or None until one is typed.
 
-    A new choice removes the parameters of the address that `clears` names.
+    A new choice removes the parameters of the address that `clears` names. `stored` is that of the run on show.
     """
     infos = {info.name: info for info in datasets()}
-    options = {name: _(info.title) if name in BUILT_IN else info.title for name, info in infos.items()} | {
-        _OWN: _("Your own question")
-    }
+    options = dataset_titles(infos.values()) | {_OWN: _("Your own question")}
     options |= {name: _(task.own_question) for name, task in _OWN_FOR.items()}
     # Wider only for a long title, since on a phone the room costs a row.
     width = 240 if len(options.get(parameter("dataset"), "")) > 20 else 180
@@ -121,6 +123,8 @@ def question_picker(clears: Sequence[str]) -> Question | DatasetInfo | None:
         label_visibility="collapsed",
         width=width,
     )
+    if name == SERVER_DATASET:
+        return goal_picker(current_lab(), clears, stored)
     if name == _OWN:
         return _typed(clears)
     if task := _OWN_FOR.get(name):

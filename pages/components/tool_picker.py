@@ -12,7 +12,7 @@ from react_core.envs.base import HasSettings
 from react_core.envs.registry import switchable_tools
 from react_core.services.lab import Lab
 from react_core.services.runs.settings import set_task_settings, task_settings
-from react_core.tasks.plugins import plugin_for
+from react_core.tasks.plugins import plugin_for, tools_of
 
 
 def tool_switches(task: str, clears: Sequence[str]) -> tuple[str, ...]:
@@ -38,7 +38,7 @@ def tool_switches(task: str, clears: Sequence[str]) -> tuple[str, ...]:
 
 
 def settings_form(lab: Lab, task: str) -> None:
-    if not isinstance(plugin := plugin_for(task), HasSettings):
+    if not isinstance(plugin := plugin_for(task), HasSettings) or not tools_of(task):
         return
     with st.expander(_("What the tools use")), reported(), st.form("task-settings", border=False):
         saved, usual = task_settings(lab, task), plugin.settings({})

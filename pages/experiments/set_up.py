@@ -2,15 +2,18 @@
 
 import streamlit as st
 
-from pages.components.address import choice, choices, number, set_address
+from pages.components.address import choice, choices, number, number_in_address, set_address
 from pages.components.downloads import offer_pack
 from pages.components.links import STEP
 from pages.components.model_picker import model_picker
 from pages.components.session import literal, reported
+from pages.components.shop_picker import NoGoal, dataset_titles, shop_box
 from pages.experiments.spending import cap_fields, show_estimate
+from react_core.common.errors import Outage
 from react_core.common.language import _, pgettext
-from react_core.datasets.catalog import BUILT_IN, Dataset, datasets, open_dataset
+from react_core.datasets.catalog import datasets, open_dataset
 from react_core.datasets.dataset import PAPER_SEED
+from react_core.envs.webshop.server import MOST_GOALS, ShopServer
 from react_core.files.packs import is_fetched
 from react_core.loop import MOST_SAMPLES
 from react_core.models.keys import lacks_key
@@ -20,8 +23,9 @@ from react_core.services.batches.presets import PresetArm, arm_title, presets, s
 from react_core.services.lab import LONGEST_NAME, Lab
 from react_core.services.runs.saved_prompts import prompt_names
 from react_core.services.runs.settings import chosen_wiki
+from react_core.services.runs.shop_server import chosen_shop
 from react_core.styles.catalog import style_named, style_title
-from react_core.tasks.catalog import task_named
+from react_core.tasks.catalog import SERVER_DATASET, task_named
 from react_core.trace import ModelSpec, Setup
 
 _OWN = "own"
@@ -50,14 +54,14 @@ def _arms(lab: Lab, task: str) -> tuple[str | None, list[PresetArm]]:
     ]
 
 
-def _links_to_step(dataset: Dataset, setups: tuple[Setup, ...]) -> None:
+def _links_to_step(dataset: str, setups: tuple[Setup, ...]) -> None:
     st.caption(_("Watch one first, on the Step page:"))
     with st.container(horizontal=True, gap="xsmall"):
         for setup in (each for each in setups if each.model == setups[0].model):
             label = literal(arm_title(setup.style, setup.variant))
             STEP.link(
                 label,
-                {"dataset": dataset.name, "style": setup.style, "prompt": setup.prompt, "turns": setup.max_steps},
+                {"dataset": dataset, "style": setup.style, "prompt": setup.prompt, "turns": setup.max_steps},
                 icon="play_arrow",
             )
 
@@ -72,10 +76,22 @@ def _models(lab: Lab) -> list[ModelSpec]:
     return models
 
 
-def _plan(lab: Lab, dataset: Dataset, preset: str | None, arms: list[PresetArm]) -> Plan:
+def _drawn(name: str) -> list[int]:
+    dataset = open_dataset(name)
+    size = number(pgettext("count", "Questions"), "n", 20, len(dataset))
+    return dataset.sample(size, number(_("Seed of the draw"), "seed", PAPER_SEED, 999_999_999))
+
+
+def _first_goals(shop: str) -> list[int]:
+    """In order, as in the authors' notebook. The box ends at the server's last goal, once that has been reached."""
+    wanted = max(number_in_address("n", 20), 1)
+    found = ShopServer(shop).goals_up_to(wanted + 1)
+    return list(range(number(_("Goals, from the first"), "n", 20, found if found <= wanted else MOST_GOALS)))
+
+
+def _plan(lab: Lab, dataset: str, shop: str | None, preset: str | None, arms: list[PresetArm]) -> Plan:
     with st.container(horizontal=True):
-        size = number(pgettext("count", "Questions"), "n", 20, len(dataset))
-        seed = number(_("Seed of the draw"), "seed", PAPER_SEED, 999_999_999)
+        indices = _first_goals(shop) if shop else _drawn(dataset)
         repeats = number(pgettext("count", "Repeats"), "repeats", 1, MOST_REPEATS)
         models_here = st.empty()
         voting = any("cot-sc" in style_named(arm.style).phases for arm in arms)
@@ -86,8 +102,9 @@ def _plan(lab: Lab, dataset: Dataset, preset: str | None, arms: list[PresetArm])
     fresh = st.checkbox(_("Ask the local model again, even where a reply is recorded or cached"))
     return Plan(
         name="unnamed",
-        dataset=dataset.name,
-        indices=tuple(dataset.sample(size, seed)),
+        dataset=dataset,
+        shop=shop,
+        indices=tuple(indices),
         setups=setups_of(arms, models, Setup(model=models[0], wiki=chosen_wiki(lab).wiki).but(**samples)),
         concurrency=concurrency,
         fresh=fresh,
@@ -120,8 +137,11 @@ def set_up(lab: Lab) -> None:
     left, right = st.columns([5, 7], gap="large")
     with right:
         st.subheader(_("Questions and models"), anchor=False)
-        titles = {name: _(each.title) if name in BUILT_IN else each.title for name, each in infos.items()}
-        info = infos[choice(_("Dataset"), "dataset", titles)]
+        dataset = choice(_("Dataset"), "dataset", dataset_titles(infos.values()))
+        on_server = dataset == SERVER_DATASET
+        info, shop = (infos["webshop"], chosen_shop(lab)) if on_server else (infos[dataset], None)
+        if on_server:
+            shop_box(lab, labelled=True)
     with left:
         st.subheader(_("What to test"), anchor=False)
         preset, arms = _arms(lab, info.task)
@@ -129,8 +149,14 @@ def set_up(lab: Lab) -> None:
         if not info.ready:
             offer_pack(lab, info.pack or "")
             return
-        dataset = open_dataset(info.name)
-        plan = _plan(lab, dataset, preset, arms)
+        if on_server and not shop:
+            NoGoal().show(lab)
+            return
+        try:
+            plan = _plan(lab, dataset, shop, preset, arms)
+        except Outage as outage:
+            NoGoal(outage).show(lab)
+            return
         if any(arm.prompt == "paper" for arm in arms) and not is_fetched("paper-prompts"):
             offer_pack(lab, "paper-prompts")
             return

@@ -51,6 +51,8 @@ def _trouble(trouble: Trouble) -> None:
             what = _("**People out of model calls: {count}.** Raise the budgets on the Room page.", count=count)
         case "WikiOutage":
             what = _("**People stopped by the live wiki: {count}.** {error}", count=count, error=literal(trouble.error))
+        case "ShopOutage":
+            what = _("**People stopped by the shop: {count}.** {error}", count=count, error=literal(trouble.error))
         case _:
             what = _("**People stopped by the model: {count}.** {error}", count=count, error=literal(trouble.error))
     st.markdown(what)

@@ -10,6 +10,7 @@ from pages.components.question_picker import point_address_at, question_picker
 from pages.components.run_view.view import Column, show_runs
 from pages.components.session import current_lab
 from pages.components.setup_picker import point_address_at_setup, setup_picker, style_picker
+from pages.components.shop_picker import NoGoal
 from react_core.common.language import CHINESE, _, current_language
 from react_core.datasets.catalog import DatasetInfo
 from react_core.files.packs import is_fetched
@@ -17,7 +18,7 @@ from react_core.services.lessons.lesson_progress import is_newcomer
 from react_core.services.runs.queries import find_run
 from react_core.services.runs.recordings import CHINESE_DATASET
 from react_core.services.runs.stepping import ModelAndWiki
-from react_core.trace import Setup
+from react_core.trace import Question, Setup
 
 CLEARS = ("run",)
 
@@ -34,14 +35,16 @@ elif current_language() == CHINESE and not any(map(parameters, ("dataset", "q", 
     replace_address(dataset=CHINESE_DATASET)
 
 with st.container(horizontal=True, vertical_alignment="center"):
-    picked = question_picker(CLEARS)
+    picked = question_picker(CLEARS, stored.question if stored else None)
     question = stored.question if stored else picked
-    if question and not isinstance(question, DatasetInfo):
+    if isinstance(question, Question):
         style = style_picker(question.task, "style", "react", CLEARS)
         setup = setup_picker(lab, question, Setup(model=model_picker(lab, person=True), style=style), CLEARS)
 
 if question is None:
     st.info(_("Type a question above. Add its gold answer if you want the run scored."))
+elif isinstance(question, NoGoal):
+    question.show(lab)
 elif isinstance(question, DatasetInfo):
     offer_pack(lab, question.pack or "")
 elif setup.prompt == "paper" and not stored and not is_fetched("paper-prompts"):

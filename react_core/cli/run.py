@@ -8,9 +8,11 @@ from typer import Option
 from react_core.cli.model_options import Backend, BaseUrl
 from react_core.common.errors import LabError
 from react_core.styles.catalog import STYLES
+from react_core.tasks.catalog import SERVER_DATASET
 
 DEFAULT_DATASET = "starter"
 DEFAULT_COUNT = 5
+DEFAULT_SEED = 233
 ToolFiles = Annotated[
     list[Path] | None, Option("--tools", metavar="FILE", help="A Python file whose functions become tools.")
 ]
@@ -28,6 +30,16 @@ def _check_choice(n: int | None, idx: int | None, question: str | None, answer: 
         raise LabError("--n, --idx and --question each choose the questions. Give only one of them.")
     if answer is not None and question is None:
         raise LabError("--answer is the gold answer to a question of your own. Add --question, or leave it out.")
+
+
+def _asks_for_server(dataset: str | None, shop: str | None, question: str | None, seed: int) -> bool:
+    if shop is None and dataset != SERVER_DATASET:
+        return False
+    if dataset not in (None, "webshop", SERVER_DATASET) or question is not None:
+        raise LabError("A WebShop server sets its own goals. Use --dataset webshop, and choose them with --n or --idx.")
+    if seed != DEFAULT_SEED:
+        raise LabError("A WebShop server's goals are taken in order, as in the paper. Leave out --seed.")
+    return True
 
 
 def run(
@@ -49,11 +61,14 @@ def run(
     idx: Annotated[int | None, Option(help="One question, by its number from 0.")] = None,
     question: Annotated[str | None, Option(metavar="TEXT", help="A question of your own.")] = None,
     answer: Annotated[str | None, Option(metavar="TEXT", help="The gold answer to --question.")] = None,
-    seed: Annotated[int, Option(help="Seeds the draw. The default is the paper's.")] = 233,
+    seed: Annotated[int, Option(help="Seeds the draw. The default is the paper's.")] = DEFAULT_SEED,
     max_steps: Annotated[int | None, Option(help="The most turns in a run. Default: the paper's limit.")] = None,
     wiki: Annotated[
         str | None,
         Option(metavar="WIKI", help="offline, live, your own, a language code or an API URL. Default: the dataset's."),
+    ] = None,
+    shop: Annotated[
+        str | None, Option(metavar="URL", help="A running WebShop server, in place of the built-in shop.")
     ] = None,
     prompt: Annotated[str, Option(metavar="NAME", help="A built-in prompt, or one saved in the app.")] = "default",
     tools: ToolFiles = None,
@@ -79,24 +94,27 @@ def run(
     from react_core.cli.batch import carry_out, show_estimate
     from react_core.cli.terminal import tell
     from react_core.datasets.catalog import open_dataset
+    from react_core.envs.webshop.server import ShopServer, require_address
     from react_core.models.registry import choose_model
     from react_core.services.batches.caps import Cap
     from react_core.services.batches.plans import Plan, check_plan, claim_name, usual_concurrency
     from react_core.services.batches.presets import PresetArm, preset_named, setups_of
     from react_core.services.lab import open_lab
+    from react_core.services.runs.shop_server import chosen_shop
     from react_core.trace import Question, Setup
 
     specs = [choose_model(backend, each, base_url) for each in model or [""]]
     styles = [part.strip() for each in style or ["react"] for part in each.split(",")]
     arms = [PresetArm(style=each) for each in styles] if preset is None else preset_named(preset).arms
-    source = open_dataset(DEFAULT_DATASET if dataset is None else dataset)
+    on_server = _asks_for_server(dataset, shop, question, seed)
+    source = None if on_server else open_dataset(DEFAULT_DATASET if dataset is None else dataset)
     load_tools(tools)
     off = tuple(sorted({part.strip() for each in without or () for part in each.split(",")}))
     common = Setup(model=specs[0], prompt=prompt, wiki=wiki, max_steps=max_steps, samples=samples, without=off)
     limits = {"calls": max_calls, "dollars": max_cost}
     plan = Plan(
         name="unnamed",
-        dataset=source.name,
+        dataset=SERVER_DATASET if source is None else source.name,
         setups=setups_of(arms, specs, common),
         concurrency=usual_concurrency(specs) if concurrency is None else concurrency,
         fresh=fresh,
@@ -104,7 +122,11 @@ def run(
         cap=Cap().but(**{name: limit for name, limit in limits.items() if limit is not None}),
         preset=preset,
     )
-    if question is not None:
+    if source is None:
+        server = ShopServer(require_address(chosen_shop(open_lab()) if shop is None else shop))
+        indices = range(server.goals_up_to(n or DEFAULT_COUNT)) if idx is None else (idx,)
+        plan = plan.but(shop=server.address, indices=tuple(indices))
+    elif question is not None:
         own = Question(text=question.strip(), gold=(answer or "").strip() or None, task=source.task, typed=True)
         plan = plan.but(dataset=dataset or own.dataset, typed=(own.but(dataset=dataset or own.dataset),))
     else:
@@ -116,6 +138,6 @@ def run(
         show_estimate(lab, plan, as_json=as_json)
         return
     plan = plan.but(name=claim_name(lab, plan) if name is None else " ".join(name.split()))
-    if n is not None and n > len(source):
-        tell(f"{source.name} has only {len(source):,} questions, so all of them are taken.")
+    if n is not None and n > len(plan.indices):
+        tell(f"{plan.dataset} has only {len(plan.indices):,} questions, so all of them are taken.")
     carry_out(lab, plan, quiet=quiet, as_json=as_json)

@@ -26,6 +26,14 @@ class WikiOutage(Outage):
     """The live wiki failed, so the offline one is worth offering."""
 
 
+class ShopOutage(Outage):
+    """A WebShop server failed."""
+
+
+class StaleGoal(Outage):
+    """A WebShop server has another instruction than the run's, so it cannot score the run."""
+
+
 class RunOutage(Outage):
     """It concerns one run, such as a prompt that is too long, so the rest of a batch goes on."""
 

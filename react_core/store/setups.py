@@ -4,6 +4,7 @@ import json
 
 from react_core.common.errors import LabError
 from react_core.envs.toolbox.words import built_in_tool
+from react_core.envs.webshop.server import server_named_in
 from react_core.records.setups import Arm
 from react_core.styles.catalog import CLOSED_BOOK, STYLES
 from react_core.styles.prompts import built_in_prompt, prompt_choices
@@ -35,6 +36,8 @@ def settings_of(run: Run) -> str:
     found: dict[str, object] = {"server": server_of(setup.model)}
     if setup.wiki and phases - set(CLOSED_BOOK):
         found["wiki"] = setup.wiki
+    if shop := server_named_in(run.question):
+        found["shop"] = shop
     if phases - {"cot-sc"}:
         found["temperature"] = float(setup.temperature)
     if "cot-sc" in phases:

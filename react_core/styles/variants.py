@@ -16,6 +16,7 @@ _PARTS = {
     NP_("variant", "live wiki"): "",
     NP_("variant", "none wiki"): "",
     NP_("variant", "{value} wiki"): r"[a-z]{2}|\S+://\S+",
+    NP_("variant", "shop at {value}"): r"\S+://\S+",
     NP_("variant", "own tools: none"): "",
     NP_("variant", "own tools: {value}"): ".+",
     NP_("variant", "prompt text {value}"): r"\S+",

@@ -6,6 +6,8 @@ from react_core.common.errors import LabError
 from react_core.common.language import N_, _
 
 PAPER_STYLES = ("standard", "cot", "cot-sc", "act", "react", "react-then-cot-sc", "cot-sc-then-react")
+SERVER_DATASET = "webshop-server"
+"""The goals of a running WebShop server. No file holds them."""
 
 
 @dataclass(frozen=True)

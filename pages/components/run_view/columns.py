@@ -20,6 +20,7 @@ from react_core.common.language import _, reworded
 from react_core.envs.logged import log_of
 from react_core.envs.registry import own_wikis
 from react_core.envs.scene import choices_in
+from react_core.envs.webshop.server import server_named_in
 from react_core.forks import can_continue
 from react_core.loop import current_phase, waits_for_user
 from react_core.models.local.files import is_ready, known_models
@@ -42,7 +43,7 @@ from react_core.styles.notation import has_thought
 from react_core.styles.prompts import built_in_prompt
 from react_core.styles.requests import turns_in
 from react_core.tasks.plugins import missing_for
-from react_core.trace import ModelSpec, Outcome, Run
+from react_core.trace import ModelSpec, Outcome, Question, Run
 
 _MOST_BRANCHES = 40
 
@@ -113,6 +114,11 @@ def _outage(lab: Lab, run: Run) -> str | None:
     return reworded(run.outage) if lab.role == "owner" else error_for_participant("Outage", run.outage)
 
 
+def _is_another(question: Question, first: Question) -> bool:
+    """A server's goal keeps its key when its price cap changes."""
+    return question.key != first.key or bool(server_named_in(question) and question.text != first.text)
+
+
 def _job_topic(run_id: str) -> str:
     return f"job:{stepping.job_key(run_id)}"
 
@@ -151,7 +157,7 @@ def _column_view(
         if mine and mine.label and len(runs) > 1
         else "",
         summary=_(STYLES[run.setup.style].summary) if run.setup.style in STYLES else "",
-        own_question=run.question.key != runs[0].question.key,
+        own_question=_is_another(run.question, runs[0].question),
         shared=turns_in_common(run, runs),
         parting=parting_of(run, runs),
     )

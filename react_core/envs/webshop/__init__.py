@@ -6,4 +6,6 @@ accepts `/` in searches and `#` in options, and has no hidden Attributes page. T
 6,400 characters.
 
 The match of a product's type scales the reward by 0, 0.1, 0.5 or 1, and buying nothing scores 0.
+
+A goal from a running server (server.py) gets the same pages and buttons, with the server's search, texts and reward.
 """

@@ -1,5 +1,6 @@
 """The shop's pages and buttons. The state is where the customer stands, so a fork is a copy."""
 
+from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any
@@ -9,15 +10,15 @@ from react_core.common.prompt_templates import table_of
 from react_core.envs.base import Effect
 from react_core.envs.scene import intended_choice
 from react_core.envs.webshop.catalogue import Catalogue
-from react_core.envs.webshop.products import Goal, Product
+from react_core.envs.webshop.products import Goal, Item, Listing
 from react_core.envs.webshop.reward import judge
-from react_core.trace import State, Step, ToolCall
+from react_core.trace import Requirement, State, Step, ToolCall
 
 ACTIONS = ("search", "click")
 BACK, PREVIOUS, NEXT, BUY = "Back to Search", "< Prev", "Next >", "Buy Now"  # not translated
 _DETAILS = ("Description", "Features", "Reviews")  # not translated
 # The notebook shows three results, but lets the model click any of the ten on the server's page.
-_SHOWN, _ON_A_PAGE = 3, 10
+SHOWN, _ON_A_PAGE = 3, 10
 
 
 def _say(part: str, **values: object) -> str:
@@ -32,17 +33,26 @@ def _option_row(name: str, values: Sequence[str], chosen: Sequence[str]) -> str:
     return f"{name} " + "".join(f"[[{value}]]" if value in chosen else f"[{value}]" for value in values)
 
 
-def _details(product: Product, page: str) -> list[str]:
-    # not translated
-    texts = {"Description": [product.description], "Features": [f" {each}" for each in product.features]}
-    return [f"{text} " for text in texts.get(page, []) if text.strip()]
+class Storefront(ABC):
+    """What a click does and how a page is worded, wherever the products and the reward come from."""
 
-
-@dataclass(frozen=True)
-class Shop:
-    catalogue: Catalogue
-    goal: Goal
     instruction: str
+
+    @abstractmethod
+    def _find(self, query: str) -> State:
+        """The `hits` on the first page, their `total`, and whatever else the pages after it need."""
+
+    @abstractmethod
+    def _listed(self, state: State) -> list[Listing]: ...
+
+    @abstractmethod
+    def _item(self, state: State) -> Item: ...
+
+    @abstractmethod
+    def _details(self, state: State) -> list[str]: ...
+
+    @abstractmethod
+    def _judge(self, state: State) -> tuple[float, Sequence[Requirement]]: ...
 
     def state_after(self, steps: Sequence[Step]) -> State:
         state: State = {"page": "start", "choices": []}
@@ -55,19 +65,17 @@ class Shop:
         if state["page"] == "start":
             return [_say("start", text=self.instruction)], []
         if state["page"] == "results":
-            lines, shown = (
-                [*_buttons(BACK), _say("results", total=state["total"]), *_buttons(NEXT)],
-                state["hits"][:_SHOWN],
-            )
-            for product in map(self.catalogue.product, shown):
-                lines += [*_buttons(product.asin), f"{product.title} ", f"{product.price_tag} "]
-            return lines, [*shown, BACK]
-        product, lines = self.catalogue.product(state["asin"]), _buttons(BACK, PREVIOUS)
+            lines = [*_buttons(BACK), _say("results", total=state["total"]), *_buttons(NEXT)]
+            for asin, texts in self._listed(state):
+                lines += [*_buttons(asin), *(f"{text} " for text in texts)]
+            return lines, [*state["hits"][:SHOWN], BACK]
+        lines = _buttons(BACK, PREVIOUS)
         if state["page"] in _DETAILS:
-            return lines + _details(product, state["page"]), [PREVIOUS, BACK]
-        lines += [_option_row(name, values, list(state["chosen"].values())) for name, values in product.options.items()]
-        lines += [_say("item", title=product.title, price=product.price_tag), *_buttons(*_DETAILS, BUY)]
-        values = dict.fromkeys(value for values in product.options.values() for value in values)
+            return lines + [f"{text} " for text in self._details(state) if text.strip()], [PREVIOUS, BACK]
+        item = self._item(state)
+        lines += [_option_row(name, values, list(state["chosen"].values())) for name, values in item.options.items()]
+        lines += [item.text, *_buttons(*_DETAILS, BUY)]
+        values = dict.fromkeys(value for values in item.options.values() for value in values)
         return lines, [*values, *_DETAILS, BUY, PREVIOUS, BACK]
 
     def _show(self, state: State, **changes: Any) -> Effect:
@@ -76,14 +84,13 @@ class Shop:
         return Effect("\n".join(lines).removesuffix(" "), state | changes | {"choices": choices})
 
     def _buy(self, state: State) -> Effect:
-        meant, bought = self.catalogue.product(self.goal.asin), self.catalogue.product(state["asin"])
         chosen = list(state["chosen"].values())
-        reward, requirements = judge(self.goal, meant, bought, chosen)
+        reward, requirements = self._judge(state)
         return Effect(
             _say("score", reward=reward),
             state | {"choices": []},
             done=True,
-            answer=bought.asin + (f" ({', '.join(chosen)})" if chosen else ""),
+            answer=state["asin"] + (f" ({', '.join(chosen)})" if chosen else ""),
             reward=reward,
             requirements=tuple(requirements),
         )
@@ -93,7 +100,7 @@ class Shop:
             return self._buy(state)
         if button in (*_DETAILS, PREVIOUS):
             return self._show(state, page="results" if button == PREVIOUS else button)
-        options = self.catalogue.product(state["asin"]).options
+        options = self._item(state).options
         # A value that stands in two groups belongs to the later one.
         group = {value: name for name, values in options.items() for value in values}.get(button)
         if group is None:
@@ -117,8 +124,7 @@ class Shop:
     def _search(self, state: State, query: str) -> Effect | None:
         if state["page"] != "start":
             return None
-        hits = self.catalogue.search(query)
-        return self._show(state, page="results", hits=hits[:_ON_A_PAGE], total=len(hits))
+        return self._show(state, page="results", **self._find(query))
 
     def act(self, state: State, call: ToolCall) -> Effect:
         """An action that is well formed but not possible on this page is not `rejected`: it has no effect."""
@@ -128,6 +134,35 @@ class Shop:
         meant = intended_choice(call.action, state["choices"])
         note = english("This page words it: {meant}", meant=meant) if meant else _why_not(call) if known else ""
         return Effect(_say("invalid"), state, rejected=not known or bool(meant), note=note)
+
+
+@dataclass(frozen=True)
+class Shop(Storefront):
+    catalogue: Catalogue
+    goal: Goal
+    instruction: str
+
+    def _find(self, query: str) -> State:
+        hits = self.catalogue.search(query)
+        return {"hits": hits[:_ON_A_PAGE], "total": len(hits)}
+
+    def _listed(self, state: State) -> list[Listing]:
+        shown = map(self.catalogue.product, state["hits"][:SHOWN])
+        return [(product.asin, (product.title, product.price_tag)) for product in shown]
+
+    def _item(self, state: State) -> Item:
+        product = self.catalogue.product(state["asin"])
+        return Item(product.options, _say("item", title=product.title, price=product.price_tag))
+
+    def _details(self, state: State) -> list[str]:
+        product = self.catalogue.product(state["asin"])
+        # not translated
+        texts = {"Description": [product.description], "Features": [f" {each}" for each in product.features]}
+        return texts.get(state["page"], [])
+
+    def _judge(self, state: State) -> tuple[float, Sequence[Requirement]]:
+        meant, bought = self.catalogue.product(self.goal.asin), self.catalogue.product(state["asin"])
+        return judge(self.goal, meant, bought, list(state["chosen"].values()))
 
 
 def _why_not(call: ToolCall) -> str:

@@ -1,6 +1,6 @@
 """WebShop's prompts, notation, goals and environment."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from pydantic import ValidationError
 
@@ -8,16 +8,19 @@ from react_core.common.errors import LabError
 from react_core.common.language import N_, _
 from react_core.common.prompt_templates import say, table_of
 from react_core.envs.webshop.catalogue import stored_catalogue
-from react_core.envs.webshop.env import ACTIONS, Shop
+from react_core.envs.webshop.env import ACTIONS, Shop, Storefront
 from react_core.envs.webshop.official import folder_questions
 from react_core.envs.webshop.own_shop import OWN, asin_of, own_catalogue, own_shop
 from react_core.envs.webshop.products import Goal
+from react_core.envs.webshop.server import ShopServer, checked_address, require_address, server_named_in
+from react_core.envs.webshop.server_shop import ServerShop
 from react_core.styles.sparse import SparseTurns
 from react_core.trace import Prompt, Question, Run, Step, ToolCall
 
 __all__ = ["folder_questions"]
 
 PROMPTS = {"default": N_("Our own example, played in the built-in shop"), "no-example": N_("The instruction alone")}
+SETTINGS = {"server": N_("The WebShop server's address")}
 
 
 def as_sent(observation: str | None) -> str | None:
@@ -50,6 +53,10 @@ def _example(phase: str, bare: Prompt) -> str:
     return (NOTATION.question(question) + NOTATION.history(steps, bare)).rstrip() + "\n"
 
 
+def _number_on_server(question: Question) -> int | None:
+    return question.index if server_named_in(question) else None
+
+
 def _goal_of(question: Question) -> Goal:
     try:
         return Goal.model_validate(question.details.get("goal"))
@@ -63,14 +70,20 @@ def _goal_of(question: Question) -> Goal:
 
 
 def prompt(phase: str, name: str, question: Question | None) -> Prompt:
-    if question:
+    if question and _number_on_server(question) is None:
         _goal_of(question)
     instruction = say("webshop/wording", "instruction", style=phase, example=name == "default")
     bare = Prompt(instruction=instruction, examples="", actions=ACTIONS)
     return bare.but(examples=_example(phase, bare)) if name == "default" else bare
 
 
-def environment(run: Run) -> Shop:
+def settings(chosen: Mapping[str, str]) -> dict[str, str]:
+    return {"server": checked_address(chosen["server"]) if chosen.get("server") else ""}
+
+
+def environment_with(run: Run, chosen: Mapping[str, str]) -> Storefront:
+    if (number := _number_on_server(run.question)) is not None:
+        return ServerShop(ShopServer(require_address(chosen.get("server"))), number, run.question.text, run.id)
     goal = _goal_of(run.question)
     catalogue = own_catalogue() if goal.shop == OWN else stored_catalogue(goal.shop)
     if catalogue is None:

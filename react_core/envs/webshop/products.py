@@ -1,8 +1,20 @@
 """What the shop sells, and what a customer asks for."""
 
 import random
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
 
 from react_core.trace import Question, Record, stable_id
+
+Listing = tuple[str, Sequence[str]]
+"""A hit's ASIN, and the lines below it."""
+
+
+class Item(NamedTuple):
+    """What a product's page shows."""
+
+    options: Mapping[str, Sequence[str]]
+    text: str
 
 
 class Product(Record):

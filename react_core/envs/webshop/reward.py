@@ -52,13 +52,19 @@ def _was_chosen(option: str, chosen: Collection[str]) -> bool:
     return any(_alike(_as_colour(each), _as_colour(option)) for each in chosen)
 
 
+def price_requirement(cap: float | None, *, met: bool) -> Requirement:
+    text = english("any") if cap is None else english("up to ${price:.2f}", price=cap)
+    return Requirement(kind="price", text=text, met=met)
+
+
+def type_requirement(wanted: str, match: float) -> Requirement:
+    return Requirement(kind="type", text=wanted + (f" (score × {match:g})" if match < 1 else ""), met=match == 1)
+
+
 def judge(goal: Goal, meant: Product, bought: Product, chosen: Collection[str]) -> tuple[float, Sequence[Requirement]]:
     counted = [Requirement(kind="attribute", text=each, met=_has(bought, each)) for each in goal.attributes]
     counted += [Requirement(kind="option", text=each, met=_was_chosen(each, chosen)) for each in goal.options]
-    cheap = goal.cap is None or bought.price <= goal.cap
-    price = english("any") if goal.cap is None else english("up to ${price:.2f}", price=goal.cap)
-    counted.append(Requirement(kind="price", text=price, met=cheap))
+    counted.append(price_requirement(goal.cap, met=goal.cap is None or bought.price <= goal.cap))
     match = type_match(bought, meant)
-    wanted = (meant.query or meant.title) + (f" (score × {match:g})" if match < 1 else "")
     share = sum(each.met for each in counted) / len(counted)
-    return share * match, [Requirement(kind="type", text=wanted, met=match == 1), *counted]
+    return share * match, [type_requirement(meant.query or meant.title, match), *counted]

@@ -24,9 +24,15 @@ class Runner:
     """Shared by the batch's threads."""
 
     def __init__(
-        self, lab: Lab, uid: str, meter: SpendingMeter, models: Iterable[ModelSpec], on_turn: Callable[[Run], None]
+        self,
+        lab: Lab,
+        uid: str,
+        meter: SpendingMeter,
+        models: Iterable[ModelSpec],
+        on_turn: Callable[[Run], None],
+        shop: str | None,
     ) -> None:
-        self._lab, self._on_turn = lab, on_turn
+        self._lab, self._on_turn, self._shop = lab, on_turn, shop
         self._models = {
             spec: CachedModel(lab, PacedModel(MeteredModel(open_model(spec), price_of(lab, spec), meter)), RETRIES, uid)
             for spec in models
@@ -58,7 +64,7 @@ class Runner:
     def _finish(self, planned: Run, stored: Run | None, watcher: Watcher) -> Run:
         """A run is stored with its first turn, so a batch that cannot begin leaves no empty runs."""
         run = loop.tried_again(stored or planned)
-        model, env = self._models[run.setup.model], environment_in(self._lab, run)
+        model, env = self._models[run.setup.model], environment_in(self._lab, run, self._shop)
         while not run.done and run.status != "needs_input":
             watcher.check()
             try:

@@ -10,12 +10,14 @@ from react_core.common.errors import LabError
 from react_core.common.language import N_, _
 from react_core.common.progress import Watcher
 from react_core.datasets.catalog import open_dataset
+from react_core.envs.webshop.server import ShopServer
 from react_core.services.batches.batch_runner import Runner
 from react_core.services.batches.batch_score import BatchScore
 from react_core.services.batches.caps import Cap, SpendingMeter, check_cap
 from react_core.services.lab import Lab, check_name
 from react_core.services.runs.recordings import SHIPPED_BATCHES
 from react_core.services.runs.saved_prompts import SavedPrompt, saved_prompt
+from react_core.services.runs.shop_server import batch_run_id
 from react_core.services.runs.stepping import new_run
 from react_core.services.threads import each_in_order
 from react_core.store.documents import DocumentCollection
@@ -45,6 +47,8 @@ class Plan(Record):
     cap: Cap = Cap()
     """A limit that is left unset stays as the batch had it. One that is set to None is lifted."""
     preset: str | None = None
+    shop: str | None = None
+    """The WebShop server whose goals `indices` names. The batch stays with it, whichever the lab has by then."""
 
     @property
     def runs_per_setup(self) -> int:
@@ -62,7 +66,9 @@ class Plan(Record):
 
     def questions(self) -> Iterator[Question]:
         if self.indices:
-            yield from map(open_dataset(self.dataset).question, self.indices)
+            yield from map(
+                ShopServer(self.shop).goal if self.shop else open_dataset(self.dataset).question, self.indices
+            )
         yield from self.typed
 
 
@@ -164,6 +170,8 @@ def _planned_runs(lab: Lab, plan: Plan, batch: Batch) -> Iterator[Run]:
             # Without defaults, so that a setting which a later release adds changes no id.
             settings = run.setup.model_dump_json(exclude_defaults=True)
             run_id = stable_id(batch.uid, question.dataset, question.index, question.text, question.gold, settings)
+            if plan.shop:
+                run_id = batch_run_id(lab.db, stable_id(batch.uid, plan.shop, question.index, settings), question)
             salted = run.setup.but(salt=batch.uid) if plan.fresh else run.setup
             yield run.but(id=run_id, setup=salted, batch=plan.name, purpose="batch")
 
@@ -187,7 +195,12 @@ def run_batch(
     """
     batch, plan = store_plan(lab, plan)
     runner = Runner(
-        lab, batch.uid, SpendingMeter(lab, batch.uid, plan.cap), {setup.model for setup in plan.setups}, on_turn
+        lab,
+        batch.uid,
+        SpendingMeter(lab, batch.uid, plan.cap),
+        {setup.model for setup in plan.setups},
+        on_turn,
+        plan.shop,
     )
     score = BatchScore()
     again: list[str] = []

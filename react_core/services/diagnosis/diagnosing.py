@@ -11,11 +11,11 @@ from react_core.diagnosis.procedure import Sampler, carry_out, expected_calls, p
 from react_core.diagnosis.records import TITLE_OF, Diagnosis, DiagnosisRequest, Trial, name_of
 from react_core.diagnosis.trials import Attempt
 from react_core.envs.base import Environment
-from react_core.envs.registry import open_environment
 from react_core.models.base import Model, Request
 from react_core.services.jobs import submit
 from react_core.services.lab import Lab
 from react_core.services.runs.facts import with_known_facts
+from react_core.services.runs.settings import environment_in
 from react_core.services.runs.stepping import ModelAndWiki, model_for, setup_with
 from react_core.services.threads import each_in_order
 from react_core.services.workshop.limits import require_rooms_model, require_rooms_wiki
@@ -38,7 +38,7 @@ class TrialRunner:
         self._lab, self._watcher, self._model, self._budget = lab, watcher, model, budget
         self._lock = threading.Lock()
         self._trials: dict[str, Trial] = {}
-        self.open_environment: Callable[[Run], Environment] = open_environment
+        self.open_environment: Callable[[Run], Environment] = lambda run: environment_in(lab, run)
         self.calls = 0
         self.expected = budget
 

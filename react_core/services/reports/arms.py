@@ -13,6 +13,7 @@ from react_core.styles.variants import variant_title
 _WORDING = {
     "server": "on {}",
     "wiki": "{} wiki",
+    "shop": "shop at {}",
     "temperature": "temperature {:g}",
     "samples": "{} samples",
     "tools": "own tools: {}",

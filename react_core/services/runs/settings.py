@@ -91,7 +91,10 @@ def set_task_settings(lab: Lab, task: str, values: Mapping[str, str]) -> None:
     _TASKS.put(lab.db, task, _TaskSettings(values=chosen), lab.user)
 
 
-def environment_in(lab: Lab, run: Run) -> Environment:
-    """The settings are the lab's and never the run's, which may come from anywhere."""
+def environment_in(lab: Lab, run: Run, shop: str | None = None) -> Environment:
+    """The settings are the lab's and never the run's, which may come from anywhere. A batch has its own `shop`."""
+    if shop:
+        lab.require_owner(N_("choose the WebShop server"))
+        return open_environment(run, {"server": shop})
     has_settings = isinstance(plugin_for(run.question.task), HasSettings)
     return open_environment(run, task_settings(lab, run.question.task) if has_settings else None)

@@ -24,12 +24,12 @@ from react_core.records.filters import RunFilter
 from react_core.services.lab import Lab
 from react_core.services.runs.facts import attach_facts
 from react_core.store.listing import count_runs
-from react_core.tasks.catalog import task_named
+from react_core.tasks.catalog import SERVER_DATASET, task_named
 from react_core.tasks.plugins import read_folder
 from react_core.trace import Question, stable_id
 
 _SHOWN = 5
-_RESERVED = (*BUILT_IN, "custom", *WIKI_WORDS)
+_RESERVED = (*BUILT_IN, SERVER_DATASET, "custom", *WIKI_WORDS)
 _Read = tuple[Question | None, list[Article]]
 
 

@@ -13,7 +13,7 @@ from react_core.store.runs import find_run
 from react_core.trace import now
 
 # not translated
-_HOSTS_TO_CURE = ("ModelMissing", "Outage", "WikiOutage", "OverBudget")
+_HOSTS_TO_CURE = ("ModelMissing", "Outage", "WikiOutage", "ShopOutage", "OverBudget")
 
 
 def error_for_participant(kind: str, error: str) -> str:
@@ -25,6 +25,10 @@ def error_for_participant(kind: str, error: str) -> str:
             return _("The room's model is not answering. Only the host can put that right, so try again when they say.")
         case "WikiOutage":
             return _("The live wiki is not answering. Go on with the offline one, or try again later.")
+        case "ShopOutage":
+            return _(
+                "The WebShop server is not answering. Only the host can put that right, so try again when they say."
+            )
         case "RunOutage":
             return _("The room's model could not take this turn. Try again, or go back and make another edit.")
     return reworded(error)

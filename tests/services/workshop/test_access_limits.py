@@ -74,6 +74,7 @@ OPEN = {
     "room_votes": "find_vote load_vote all_votes cast propose my_choice handed_in winning_fork room_agreement",
     "saved_prompts": "prompt_names prompts_for saved_prompt",
     "settings": "chosen_model chosen_wiki set_playing task_settings environment_in",
+    "shop_server": "chosen_shop server_goal",
     "signing": "sign read_signed",
     "stepping": "model_for new_run begin take_turn run_on go",
     "studies": "opening_study study_run_ids studies study_named batch_sizes progress drawable drawn_in_words",
