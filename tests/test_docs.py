@@ -22,7 +22,8 @@ _FENCE = re.compile(r"^```(\w*)\n(.*?)^```", re.DOTALL | re.MULTILINE)
 
 # These need a download, the official files, a tool file or a server that stays up.
 ONLY_PARSED = re.compile(
-    r"serve\b|fetch\b|.*(--dataset (alfworld|hotpotqa|valid_unseen)|hotpotqa-runs|json_2\.1\.1|FOLDER|my_tools\.py)"
+    r"serve\b|fetch\b|.*--shop|"
+    r".*(--dataset (alfworld|hotpotqa|valid_unseen)|hotpotqa-runs|json_2\.1\.1|FOLDER|my_tools\.py)"
 )
 OTHER_PROGRAMS = ("pip", "export", "pg_dump", "pg_restore", "inspect")
 

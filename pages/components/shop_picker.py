@@ -75,8 +75,9 @@ def goal_picker(lab: Lab, clears: Sequence[str], stored: Question | None) -> Que
     )
     if lab.role == "owner":
         shop_box(lab)
-    if stored:
+    if chosen_shop(lab):  # The way on for a run whose goal has another price cap by now.
         st.button(_("New run"), icon=":material/restart_alt:", on_click=lambda: set_address(**dict.fromkeys(clears)))
+    if stored:
         return stored
     try:
         return server_goal(lab, index) if chosen_shop(lab) else NoGoal()

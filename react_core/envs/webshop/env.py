@@ -10,7 +10,7 @@ from react_core.common.prompt_templates import table_of
 from react_core.envs.base import Effect
 from react_core.envs.scene import intended_choice
 from react_core.envs.webshop.catalogue import Catalogue
-from react_core.envs.webshop.products import Goal, Item, Listing
+from react_core.envs.webshop.products import Goal, ItemPage, Listing
 from react_core.envs.webshop.reward import judge
 from react_core.trace import Requirement, State, Step, ToolCall
 
@@ -46,7 +46,7 @@ class Storefront(ABC):
     def _listed(self, state: State) -> list[Listing]: ...
 
     @abstractmethod
-    def _item(self, state: State) -> Item: ...
+    def _item(self, state: State) -> ItemPage: ...
 
     @abstractmethod
     def _details(self, state: State) -> list[str]: ...
@@ -150,9 +150,9 @@ class Shop(Storefront):
         shown = map(self.catalogue.product, state["hits"][:SHOWN])
         return [(product.asin, (product.title, product.price_tag)) for product in shown]
 
-    def _item(self, state: State) -> Item:
+    def _item(self, state: State) -> ItemPage:
         product = self.catalogue.product(state["asin"])
-        return Item(product.options, _say("item", title=product.title, price=product.price_tag))
+        return ItemPage(product.options, _say("item", title=product.title, price=product.price_tag))
 
     def _details(self, state: State) -> list[str]:
         product = self.catalogue.product(state["asin"])

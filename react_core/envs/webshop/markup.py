@@ -10,7 +10,7 @@ from html.parser import HTMLParser
 from itertools import pairwise
 from typing import Any
 
-from react_core.envs.webshop.products import Item, Listing
+from react_core.envs.webshop.products import ItemPage, Listing
 
 _INSTRUCTION, _LINK, _TEXT = "instruction-text", "product-link", ""
 _UNSEEN = ("head", "script", "style", "title")
@@ -50,7 +50,8 @@ class _Texts(HTMLParser):
                 pass
 
     def handle_data(self, data: str) -> None:
-        if data.strip() and self._role not in _UNSEEN:
+        is_caption = self._role in _RECEIPT and self._open[-1][0] != "pre"
+        if data.strip() and self._role not in _UNSEEN and not is_caption:
             self.found.append((self._role, data))
 
 
@@ -76,8 +77,8 @@ class ServerPage:
             raise Unreadable
 
     def field(self, name: str) -> str:
-        """Of the page after a purchase, where each value follows its caption."""
-        return "".join(self._all(name)[1:2]).strip()
+        """Of the page after a purchase."""
+        return "".join(self._all(name)).strip()
 
     def value(self, name: str) -> Any:
         """A field that Python printed. None where there is none."""
@@ -104,7 +105,7 @@ class ServerPage:
                 rows[-1].append(text)
         return int(total[1] or total[2]), [(asin, lines[:2]) for asin, *lines in rows]
 
-    def item(self) -> Item:
+    def item(self) -> ItemPage:
         self._require("Buy Now")
         options: dict[str, list[str]] = {}
         lines, group = [], ""
@@ -115,7 +116,7 @@ class ServerPage:
                 group = text
             elif role == _TEXT:
                 lines.append(text)
-        return Item(options, "\n".join(f"{line} " for line in lines))
+        return ItemPage(options, "\n".join(f"{line} " for line in lines))
 
     def details(self) -> list[str]:
         self._require("Back to Search")

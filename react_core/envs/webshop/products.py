@@ -10,7 +10,7 @@ Listing = tuple[str, Sequence[str]]
 """A hit's ASIN, and the lines below it."""
 
 
-class Item(NamedTuple):
+class ItemPage(NamedTuple):
     """What a product's page shows."""
 
     options: Mapping[str, Sequence[str]]

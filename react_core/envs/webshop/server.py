@@ -6,6 +6,8 @@ from bisect import bisect_left
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import cache
+from typing import TYPE_CHECKING
 from urllib.parse import quote, urlsplit
 
 from react_core.common.errors import LabError, ShopOutage
@@ -17,6 +19,9 @@ from react_core.envs.wiki.live import is_web_address
 from react_core.tasks.catalog import SERVER_DATASET
 from react_core.trace import Question, stable_id
 
+if TYPE_CHECKING:
+    import httpx2
+
 USUAL_ADDRESS = "http://localhost:3000"
 MOST_GOALS = 1_000_000
 CONNECT_SECONDS, PAGE_SECONDS = 4.0, 60.0
@@ -27,6 +32,14 @@ _PRICE_CAP = re.compile(r", and price lower than [\d.]+ dollars$")  # not transl
 
 class _ServerError(Exception):
     """HTTP 500, which is also all that it says of a goal that it does not have."""
+
+
+@cache
+def _client() -> "httpx2.Client":
+    """Kept, since making one takes longer than a page. It follows no redirect, which could lead anywhere."""
+    import httpx2
+
+    return httpx2.Client(limits=httpx2.Limits(max_connections=None, max_keepalive_connections=0))
 
 
 def checked_address(address: str) -> str:
@@ -88,11 +101,11 @@ class ShopServer:
     def _html(self, path: str) -> str:
         import httpx2
 
-        # A redirect is not followed, since it could lead anywhere. Unpacked, a reply could be of any size.
+        # A small compressed reply could unpack to any size.
         headers = {"User-Agent": user_agent(), "Accept-Encoding": "identity"}
         timeout, deadline = httpx2.Timeout(PAGE_SECONDS, connect=CONNECT_SECONDS), time.monotonic() + PAGE_SECONDS
         body = bytearray()
-        with httpx2.stream("GET", f"{self.address}/{path}", headers=headers, timeout=timeout) as response:
+        with _client().stream("GET", f"{self.address}/{path}", headers=headers, timeout=timeout) as response:
             if (status := response.status_code) == 500:
                 raise _ServerError
             if status != 200:

@@ -10,7 +10,7 @@ from react_core.common.language import _
 from react_core.envs.base import Effect
 from react_core.envs.webshop.env import SHOWN, Storefront
 from react_core.envs.webshop.markup import ServerPage
-from react_core.envs.webshop.products import Item, Listing
+from react_core.envs.webshop.products import ItemPage, Listing
 from react_core.envs.webshop.reward import price_requirement, type_requirement
 from react_core.envs.webshop.server import ShopServer
 from react_core.trace import Record, Requirement, State, ToolCall, new_id, stable_id
@@ -107,7 +107,7 @@ class ServerShop(Storefront):
     def _listed(self, state: State) -> list[Listing]:
         return list(state["shown"])
 
-    def _item(self, state: State) -> Item:
+    def _item(self, state: State) -> ItemPage:
         return self._get("item_page", state["asin"], _keywords(state["query"]), "1", _literal(state["chosen"])).item()
 
     def _details(self, state: State) -> list[str]:

@@ -3,6 +3,7 @@
 from react_core.datasets.catalog import open_dataset
 from react_core.envs.registry import open_environment
 from react_core.envs.webshop.own_shop import asin_of
+from react_core.envs.webshop.server import ShopServer
 from react_core.loop import start
 from react_core.trace import Setup
 from tests.scripted import SCRIPTED, ScriptedModel, to_the_end
@@ -21,6 +22,11 @@ def new_run(index=0, dataset="webshop", **choices):
 def played(lines, run=None):
     run = run or new_run(max_steps=len(lines))
     return to_the_end(run, ScriptedModel(lines), open_environment(run))
+
+
+def played_on(shop, lines, number=0):
+    run = start(ShopServer(shop.url).goal(number), Setup(model=SCRIPTED, max_steps=len(lines)))
+    return to_the_end(run, ScriptedModel(lines), open_environment(run, {"server": shop.url}))
 
 
 def missed(run):

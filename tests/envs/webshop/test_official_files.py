@@ -8,13 +8,15 @@ from react_core.common.errors import LabError
 from react_core.common.progress import SILENT
 from react_core.datasets.catalog import open_dataset
 from react_core.envs.registry import open_environment
+from react_core.envs.webshop.catalogue import stored_catalogue
 from react_core.envs.webshop.plugin import NOTATION, as_sent, folder_questions
 from react_core.files.problems import Problems
 from react_core.loop import start
 from react_core.services.lab import open_lab
 from react_core.services.transfer.question_sheets import import_questions
 from react_core.trace import Setup
-from tests.envs.webshop.support import new_run, played
+from tests.envs.webshop.stand_in import StandInShop
+from tests.envs.webshop.support import new_run, played, played_on
 from tests.scripted import SCRIPTED
 
 MUG = {
@@ -46,16 +48,21 @@ def test_the_real_servers_episodes_give_the_same_pages_results_and_rewards(share
     problems = Problems()
     questions = folder_questions(source, problems, SILENT)
     assert (len(recorded), problems.count) == (13, 0)
-    for episode, question in zip(recorded, questions, strict=True):
+    shop = StandInShop(questions, stored_catalogue(questions[0].details["goal"]["shop"]))
+    for number, (episode, question) in enumerate(zip(recorded, questions, strict=True)):
         opening, *steps = episode["steps"]
         # The server draws its price caps anew at every start.
         cap = re.search(r"lower than (\S+) dollars", opening["observation"])
         details = {"goal": question.details["goal"] | {"cap": float(cap[1])}}
         question = question.but(text=re.sub(r"lower than \S+ dollars", cap[0], question.text), details=details)
-        assert NOTATION.question(question).strip() == opening["observation"].strip()
-        run = played([step["action"] for step in steps], start(question, Setup(model=SCRIPTED)))
-        assert [as_sent(step.observation) for step in run.steps] == [step["observation"] for step in steps]
-        assert run.reward == steps[-1]["reward"]
+        actions = [step["action"] for step in steps]
+        shop.redraw(number, float(cap[1]))
+        with shop:
+            runs = played(actions, start(question, Setup(model=SCRIPTED))), played_on(shop, actions, number)
+        for run in runs:
+            assert NOTATION.question(run.question).strip() == opening["observation"].strip()
+            assert [as_sent(step.observation) for step in run.steps] == [step["observation"] for step in steps]
+            assert run.reward == steps[-1]["reward"]
 
 
 def test_templated_goals_are_expanded_and_bad_products_named(folder):
