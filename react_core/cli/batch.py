@@ -4,6 +4,7 @@ import json
 import shlex
 from collections import defaultdict
 from dataclasses import asdict
+from statistics import fmean
 
 from react_core.cli.progress import DownloadProgress, StatusLine
 from react_core.cli.terminal import agrees, show, show_status, tell
@@ -53,7 +54,9 @@ class _Output:
 
 def _score_line(title: str, score: BatchScore) -> str:
     parts = []
-    if score.scored:
+    if score.rewards:
+        parts.append(f"{score.right}/{score.scored} right, mean reward {fmean(score.rewards):.3f}")
+    elif score.scored:
         em, f1 = score.right / score.scored, score.f1_sum / score.scored
         parts.append(f"{score.right}/{score.scored} right, EM {em:.3f}, F1 {f1:.3f}")
     if score.unscored:

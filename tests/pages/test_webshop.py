@@ -6,7 +6,9 @@ from react_core.models.registry import PERSON
 from tests.envs.webshop.stand_in import StandInShop
 from tests.envs.webshop.support import NEAR_MISS
 from tests.pages.step_support import control, pick, use_model, wait_for_turn
+from tests.pages.test_plain_pages import GO
 from tests.stub_server import StubServer, prompt_of
+from tests.support import wait_for
 
 
 def take(page, action):
@@ -50,8 +52,8 @@ def test_a_purchase_shows_what_it_missed(app):
         control(page, "Run to the end").click()
         expect(page.locator(".requirement.missed")).to_contain_text(["yellow, medium (1/2)", "up to $50.00"])
 
-        page.goto(f"{app.url}/experiments?dataset=webshop-server&preset=own")
+        page.evaluate(GO, "/experiments?dataset=webshop-server&preset=own")
         expect(page.get_by_role("spinbutton", name="Goals")).to_have_value("3")
         page.get_by_role("button", name="Start").click()
-        expect(page.get_by_text("Finished · 3 runs")).to_be_visible()
-        assert len(shop.purchases) == 4
+        wait_for(lambda: len(shop.purchases) == 4)
+        assert sorted(session[-1] for session, *_ in shop.purchases) == ["0", "0", "1", "2"]

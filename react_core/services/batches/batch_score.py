@@ -20,6 +20,8 @@ class BatchScore:
     wrong: int = 0
     unscored: int = 0
     f1_sum: float = 0.0
+    rewards: list[float] = field(default_factory=list)
+    """Of the runs that an environment scored."""
     replies: int = 0
     reused: int = 0
     """Replies that were recorded or cached."""
@@ -46,5 +48,7 @@ class BatchScore:
         self.wrong += run.outcome == "wrong"
         self.unscored += run.outcome == "unscored"
         self.f1_sum += run.f1 or 0.0
+        if run.done and run.reward is not None:
+            self.rewards.append(run.reward)
         self.replies += len(run.calls)
         self.reused += sum(call.reply.origin != "live" for call in run.calls)

@@ -188,6 +188,7 @@ def test_a_batch_resumes_with_its_server_and_counts_each_goal_once(lab, shop, ca
         assert ([index for index, _ in ended], ended[0][1], ended[3][1]) == ([0, 1, 2] * 2, 0.6, 0.8)
         assert (experiments.progress_of(lab, "b").complete, experiments.progress_of(lab, "b").paused) == (True, 1)
         _dispatch([*command, "--idx", "0", "--style", "act"])
+        assert "Batch b: 0/1 right, mean reward 0.600" in capsys.readouterr().out
         _dispatch([*command, "--idx", "0", "--style", "act", "--shop", other.url])
     sides = list(sides_of(lab, RunFilter(batch=["b"])))
     assert {"Act", f"Act (shop at {shop.url})", f"Act (shop at {other.url})"} < set(side_names(sides).values())
