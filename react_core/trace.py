@@ -195,6 +195,8 @@ class Aside(Record):
 
     instruction: str
     question: str
+    cue: str = _if_set("")
+    stop: tuple[str, ...] = _if_set(())
 
 
 class ModelCall(Record):

@@ -19,6 +19,8 @@ _NOTHING = re.compile(
     r"|no (good |relevant |matching )?(\w+ )?(search )?results?\b( was| were)?( found|\.|\s*$| for)|\[\]\s*$)",
     re.IGNORECASE,
 )
+# The toolbox's clock. Asked again, it tells nothing new, though the seconds have moved on.
+_CLOCK = re.compile(r"(\d{4}-\d\d-\d\d) \d\d:\d\d:\d\d \w+ (UTC[+-]\d\d:\d\d)")
 _WORD = re.compile(r"[\u3040-\u30ff\u3400-\u9fff]|[^\W_\u3040-\u30ff\u3400-\u9fff]+")
 _ACCENTS = re.compile("[\u0300-\u036f]")
 SMALL_WORDS = frozenset(["a", "an", "the", "of", "in", "on", "at", "and", "for", "to", "by", "s"])
@@ -104,7 +106,8 @@ def _moves(calls: Sequence[tuple[int, ToolCall]]) -> list[Move]:
         # Many an agent's tools say nothing when all is well.
         empty = bool(_NOTHING.match(observation)) or not (observation or (call.tool and "search" not in name))
         # Observations go by their hashes, so that a long run's are not all held twice.
-        shown = 0 if empty else hash(observation or call.action)
+        clock = _CLOCK.fullmatch(observation)
+        shown = 0 if empty else hash(clock.groups() if clock else observation or call.action)
         # The same Lookup is a new request on another page.
         scope = page if name == "lookup" else 0
         ran_out = empty and name == "lookup" and (scope, argument) in paged

@@ -83,9 +83,14 @@ class Toolbox:
             "clock": self._clock,
             "search": self._search,
             "ask": lambda question: Effect(None, {}, asking=question),
-            "memory": lambda request: Effect(None, {}, aside=Aside(instruction=self._say("recall"), question=request)),
+            "memory": self._memory,
         }
         return handlers[tool](*values)
+
+    def _memory(self, request: str) -> Effect:
+        words = table_of(f"toolbox/{self._language}")
+        cue, stop = words["recall_cue"], words["recall_stop"]
+        return Effect(None, {}, aside=Aside(instruction=self._say("recall"), question=request, cue=cue, stop=stop))
 
     def _location(self) -> Effect:
         if not self._home:
@@ -99,7 +104,8 @@ class Toolbox:
         now = datetime.now().astimezone(None if local else _zone(zone))
         weekday = table_of(f"toolbox/{self._language}")["weekdays"][now.weekday()]
         offset = f"{now:%z}"
-        return Effect(f"{now:%Y-%m-%d %H:%M:%S} {weekday} UTC{offset[:3]}:{offset[3:5]}", {})
+        reading = f"{now:%Y-%m-%d %H:%M:%S} {weekday} UTC{offset[:3]}:{offset[3:5]}"
+        return Effect(reading, {}, note=english("The server's clock when this turn was taken."))
 
     def _search(self, query: str) -> Effect:
         wiki = self._wiki()

@@ -11,7 +11,7 @@ from react_core.envs.base import Effect
 from react_core.envs.scene import intended_choice
 from react_core.envs.webshop.catalogue import Catalogue
 from react_core.envs.webshop.products import Goal, ItemPage, Listing
-from react_core.envs.webshop.reward import judge
+from react_core.envs.webshop.reward import judge, loose_matches
 from react_core.trace import Requirement, State, Step, ToolCall
 
 ACTIONS = ("search", "click")
@@ -89,6 +89,7 @@ class Storefront(ABC):
         return Effect(
             _say("score", reward=reward),
             state | {"choices": []},
+            note=loose_matches(requirements, chosen),
             done=True,
             answer=state["asin"] + (f" ({', '.join(chosen)})" if chosen else ""),
             reward=reward,
@@ -105,7 +106,10 @@ class Storefront(ABC):
         group = {value: name for name, values in options.items() for value in values}.get(button)
         if group is None:
             return None
-        return Effect(_say("clicked", option=button), state | {"chosen": state["chosen"] | {group: button}})
+        # The shop's answer reads as if both were chosen now.
+        before = state["chosen"].get(group, button)
+        note = english("This takes the place of {option}.", option=before) if before != button else ""
+        return Effect(_say("clicked", option=button), state | {"chosen": state["chosen"] | {group: button}}, note=note)
 
     def _click(self, state: State, button: str) -> Effect | None:
         page = state["page"]

@@ -52,6 +52,18 @@ def _was_chosen(option: str, chosen: Collection[str]) -> bool:
     return any(_alike(_as_colour(each), _as_colour(option)) for each in chosen)
 
 
+def loose_matches(requirements: Sequence[Requirement], chosen: Collection[str]) -> str:
+    """A note on the options that count as met though others were bought, as 3 pairs pass for 6 pairs."""
+    bought = {each.casefold() for each in chosen}
+    wanted = [r.text for r in requirements if r.kind == "option" and r.met and r.text.casefold() not in bought]
+    given = [each for each in chosen if any(_was_chosen(option, [each]) for option in wanted)]
+    if not given:
+        return ""
+    return english(
+        "WebShop matches loosely, and takes {given} for {wanted}.", given=", ".join(given), wanted=", ".join(wanted)
+    )
+
+
 def price_requirement(cap: float | None, *, met: bool) -> Requirement:
     text = english("any") if cap is None else english("up to ${price:.2f}", price=cap)
     return Requirement(kind="price", text=text, met=met)

@@ -28,7 +28,7 @@ from react_core.styles.requests import request_of
 from react_core.trace import Edit, Setup, ToolCall
 from tests.cli.commands import cli, records
 from tests.envs.toolbox.support import begun, effect_of, question
-from tests.scripted import ScriptedModel, to_the_end, turns
+from tests.scripted import SCRIPTED, ScriptedModel, to_the_end, turns
 from tests.stub_server import StubServer
 from tests.support import ROOT
 
@@ -117,6 +117,16 @@ def test_a_waiting_run_does_not_spin_or_take_an_empty_reply():
     with pytest.raises(LabError, match="empty"):
         loop.supply(run, " ")
     assert forks.fork(run, 1).asking == "How tall?"
+
+
+@pytest.mark.parametrize(("prompt", "cue"), [("english", "\nResult:"), ("chinese", "\n结果：")])
+def test_memory_shows_a_model_that_only_continues_text_where_to_begin_and_end(prompt, cue):
+    run = forks.play(loop.start(question(), Setup(model=SCRIPTED, prompt=prompt)), "", "Memory[A poem]")
+    run = loop.advance(run, ScriptedModel(["Roses.\n\nViolets."]), open_environment(run))
+    run = unpack(json.loads(to_line(run))).run
+    request = request_of(run, 0, run.steps[0].calls[0])
+    assert (request.own_text, run.steps[0].observation) == (f"A poem{cue}", "Roses.\n\nViolets.")
+    assert request.instruction.count(cue) == request.instruction.count(request.stop[0]) == 2
 
 
 def test_a_person_who_plays_the_model_is_its_memory():

@@ -86,12 +86,15 @@ def test_the_clock_is_real():
     day, time, _, zone = effect_of("Clock[shanghai]").observation.split()
     assert zone == "UTC+08:00"
     assert before <= datetime.fromisoformat(f"{day}T{time}+08:00") <= datetime.now(UTC)
+    assert "when this turn was taken" in effect_of("Clock[]").note
     assert effect_of("Clock[Atlantis]").observation.startswith("Could not find")
 
 
 def test_chinese_search_and_scoring():
     assert effect_of("搜索[诗仙]", prompt="chinese").observation.startswith("李白是唐朝的诗人，字太白。他生于")
-    assert "相近的条目：李白" in effect_of("搜索[诗人李白]", prompt="chinese").observation
+    assert "相近的条目：李白" in (missed := effect_of("搜索[诗人李白]", prompt="chinese").observation)
+    assert "请照抄" in missed and effect_of("Search[Eiffel height]").observation.endswith("as it is written.")
+    assert effect_of("Search[zzqx]").observation.endswith("Similar: [].")
     assert exact_match("《唐 朝》。", "唐朝") and exact_match("６２２。", "622") and not exact_match("宋朝", "唐朝")
     assert token_f1("唐代", "唐朝") == 0.5
 

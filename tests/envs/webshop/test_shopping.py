@@ -5,7 +5,7 @@ from react_core.common.errors import LabError
 from react_core.datasets.catalog import open_dataset
 from react_core.envs.registry import open_environment
 from react_core.envs.scene import choices_in
-from react_core.envs.webshop.own_shop import own_shop
+from react_core.envs.webshop.own_shop import asin_of, own_shop
 from react_core.envs.webshop.products import Goal, Product
 from react_core.envs.webshop.reward import judge, type_match
 from react_core.envs.webshop.search import stored_length, terms
@@ -41,6 +41,14 @@ def test_a_near_miss_names_what_it_missed():
     assert (run.reward, run.outcome) == (0.6, "wrong")
     assert missed(run) == [("option", "medium"), ("price", "up to $60.00")]
     assert run.steps[-1].observation == "Your score (min 0.0, max 1.0): 0.6"
+
+
+def test_an_option_that_only_passes_for_the_wanted_one_is_pointed_out():
+    socks = asin_of("Nubbin Merino Wool Lounge Socks")
+    lines = ["search[merino wool socks lounge]", *(f"click[{name}]" for name in (socks, "red", "3 pairs", "Buy Now"))]
+    run = played(lines, new_run(2))
+    assert missed(run) == [("attribute", "moisture wicking")]
+    assert run.steps[-1].tool_calls[0].note == "WebShop matches loosely, and takes 3 pairs for 6 pairs."
 
 
 def product(title="Oak Desk", price=10, **more):
@@ -115,6 +123,8 @@ def test_options_last_while_the_item_is_open():
     kept = played([*opened, "click[Buy Now]"])
     assert "color [black][navy][[yellow]]" in kept.steps[5].observation
     assert kept.answer == f"{JACKET} (yellow)"
+    notes = {turn: step.tool_calls[0].note for turn, step in enumerate(kept.steps, 1) if step.tool_calls[0].note}
+    assert notes == {4: "This takes the place of navy."}
     assert played([*opened, "click[< Prev]", f"click[{JACKET}]", "click[Buy Now]"]).answer == JACKET
 
 
