@@ -21,6 +21,7 @@ from react_core.common.errors import one_line
 from react_core.common.language import _
 from react_core.datasets.catalog import Dataset, DatasetInfo, datasets, open_dataset
 from react_core.envs.webshop.server import server_named_in
+from react_core.services.runs.recordings import recording_of
 from react_core.tasks.catalog import SERVER_DATASET, TASKS
 from react_core.trace import Question
 
@@ -59,6 +60,12 @@ def _typed(clears: Sequence[str]) -> Question | None:
     return Question(text=text, gold=gold or None) if text else None
 
 
+def _caption(question: Question) -> str:
+    """The mark comes first, since a narrow list cuts the end off."""
+    text = one_line(question.text, 160)
+    return f"{question.index}. {_('(recorded) {text}', text=text) if recording_of(question) else text}"
+
+
 def _listed(dataset: Dataset, clears: Sequence[str]) -> Question:
     index = min(number_in_address("q"), len(dataset) - 1)
     current, words = dataset.question(index), ""
@@ -87,7 +94,7 @@ def _listed(dataset: Dataset, clears: Sequence[str]) -> Question:
             on_change=on_this_page(show_first_match),
         )
     found = dataset.search(words, _LISTED)
-    options = {str(each.index): f"{each.index}. {one_line(each.text, 160)}" for each in (*found, current)}
+    options = {str(each.index): _caption(each) for each in (*found, current)}
     choice(
         _("Question"),
         "q",

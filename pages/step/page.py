@@ -4,7 +4,7 @@ import streamlit as st
 
 from pages.components.address import parameter, parameters, replace_address
 from pages.components.downloads import offer_pack
-from pages.components.links import LESSONS
+from pages.components.links import LESSONS, STEP
 from pages.components.model_picker import model_picker
 from pages.components.question_picker import point_address_at, question_picker
 from pages.components.run_view.view import Column, show_runs
@@ -14,13 +14,24 @@ from pages.components.shop_picker import NoGoal
 from react_core.common.language import CHINESE, _, current_language
 from react_core.datasets.catalog import DatasetInfo
 from react_core.files.packs import is_fetched
+from react_core.models.local.files import is_ready, known_models
 from react_core.services.lessons.lesson_progress import is_newcomer
 from react_core.services.runs.queries import find_run
-from react_core.services.runs.recordings import CHINESE_DATASET
+from react_core.services.runs.recordings import CHINESE_DATASET, recording_of
 from react_core.services.runs.stepping import ModelAndWiki
-from react_core.trace import Question, Setup
+from react_core.tasks.plugins import missing_for
+from react_core.trace import Question, Run, Setup
 
 CLEARS = ("run",)
+
+
+def stands_in(recording: Run, setup: Setup) -> bool:
+    """For a run that this lab cannot make. Its replies alone would not do: the engine or the clock answers them."""
+    model = setup.model
+    lacks_model = model.backend == "local" and model.name in known_models() and not is_ready(model.name)
+    is_alike = setup.but(model=recording.setup.model, wiki=recording.setup.wiki) == recording.setup
+    return is_alike and (lacks_model or missing_for(recording.question.task) is not None)
+
 
 lab = current_lab()
 stored = find_run(lab, parameter("run"))
@@ -50,6 +61,12 @@ elif isinstance(question, DatasetInfo):
 elif setup.prompt == "paper" and not stored and not is_fetched("paper-prompts"):
     offer_pack(lab, "paper-prompts")
 else:
-    show_runs([Column("run", ModelAndWiki(setup.model, setup.wiki), draft=(question, setup))])
+    recording = None if stored else recording_of(question)
+    replayed = recording.id if recording and stands_in(recording, setup) and find_run(lab, recording.id) else ""
+    column = Column("run", ModelAndWiki(setup.model, setup.wiki), draft=(question, setup), run_id=replayed)
+    show_runs([column], replayed=replayed)
+    if recording and not replayed:
+        label = _("Open the recorded run of {model}", model=recording.setup.model.name)
+        STEP.link(label, {"run": recording.id}, icon="play_circle")
     if not stored and is_newcomer(lab):
         LESSONS.link(_("New to ReAct? :primary[**Start with lesson 1**]"), {"lesson": "1-loop"}, icon="school")

@@ -1,11 +1,13 @@
 """The shipped recordings have to match the shipped prompts, questions and wiki. scripts/record.py remakes them."""
 
+import re
 import subprocess
 import sys
 from collections import Counter
 
 import pytest
 
+from react_core.analysis.signs import turn_signs
 from react_core.datasets.catalog import open_dataset
 from react_core.envs.registry import open_environment
 from react_core.exporters.native import unpack
@@ -13,11 +15,12 @@ from react_core.loop import advance
 from react_core.models.registry import choose_model
 from react_core.services.lab import open_lab
 from react_core.services.runs import queries
-from react_core.services.runs.recordings import RECORDED_BATCH, RECORDINGS, recorded_edits, recording_id
+from react_core.services.runs.recordings import RECORDED_BATCH, RECORDINGS, recorded_edits, recording_id, recording_of
 from react_core.services.runs.stepping import model_for, new_run
 from react_core.store.runs import load_run
 from react_core.trace import Setup
 from tests.cli.commands import environment, records
+from tests.scripted import to_the_end
 from tests.support import ROOT
 
 
@@ -61,7 +64,25 @@ def test_the_chinese_recordings_come_once_named_and_score_as_the_manual_says():
     )
 
 
-@pytest.mark.parametrize("arguments", [[], ["starter-zh"]])
+@pytest.mark.parametrize(("dataset", "page"), [("webshop", "paper"), ("alfworld", "paper"), ("toolbox", "toolbox")])
+def test_each_environments_recordings_come_on_demand_and_fit_todays_prompts(dataset, page):
+    lab, runs = open_lab(), shipped(f"{dataset}/runs.jsonl")
+    goals = open_dataset(dataset).search("", 100)
+    assert [run for run in map(recording_of, goals) if run] == runs
+    assert queries.batch_names(lab) == [RECORDED_BATCH]
+    for recorded in runs:
+        run = new_run(lab, goals[recorded.question.index], Setup(model=choose_model("local")))
+        assert (run.question, run.setup, run.prompts) == (recorded.question, recorded.setup, recorded.prompts)
+        if any(call.name == "Clock" for step in recorded.steps for call in step.tool_calls):
+            assert turn_signs(recorded) == {turn: ["repeat"] for turn in range(3, 11)}
+        elif dataset != "alfworld":  # tests/envs/alfworld plays these, with the engine.
+            assert to_the_end(run, model_for(lab, run.setup.model), open_environment(run)).steps == recorded.steps
+    assert set(queries.batch_names(lab)) == {RECORDED_BATCH, f"recorded-{dataset}"}
+    manual = " ".join((ROOT / f"docs/{page}.md").read_text("utf-8").split())
+    assert re.search(rf"{sum(run.em for run in runs)} of [a-z ]*{len(runs)} .{{0,60}}`recorded-{dataset}`", manual)
+
+
+@pytest.mark.parametrize("arguments", [[], ["starter-zh"], ["toolbox"]])
 def test_remaking_asks_the_model_and_not_the_shipped_replies(arguments):
     open_lab()
     command = [sys.executable, ROOT / "scripts" / "record.py", *arguments]

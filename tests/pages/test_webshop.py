@@ -5,7 +5,7 @@ from playwright.sync_api import expect
 from react_core.models.registry import PERSON
 from tests.envs.webshop.stand_in import StandInShop
 from tests.envs.webshop.support import NEAR_MISS
-from tests.pages.step_support import control, pick, use_model, wait_for_turn
+from tests.pages.step_support import control, pick, runs_made, turn, use_model, wait_for_turn
 from tests.pages.test_plain_pages import GO
 from tests.stub_server import StubServer, prompt_of
 from tests.support import wait_for
@@ -57,3 +57,30 @@ def test_a_purchase_shows_what_it_missed(app):
         page.get_by_role("button", name="Start").click()
         wait_for(lambda: len(shop.purchases) == 4)
         assert sorted(session[-1] for session, *_ in shop.purchases) == ["0", "0", "1", "2"]
+
+
+def test_each_environment_opens_on_a_recording_in_a_lab_with_no_model_and_no_engine(app, monkeypatch):
+    monkeypatch.setenv("REACT_LAB_ALFWORLD_PYTHON", "no-such-python")
+    page = app.open("/")
+    firsts = {"WebShop (reimpl": "search[waterproof rain jacket]", "Toolbox": "347 * 29", "ALFWorld": "take the egg"}
+    for dataset, first in firsts.items():
+        pick(page, "Dataset", dataset)
+        expect(page.get_by_text("A real run of SmolLM3-3B, recorded.")).to_be_visible()
+        expect(page.get_by_role("article")).to_have_count(0)
+        control(page, "Next turn").click()
+        expect(turn(page, 1)).to_contain_text(first)
+        expect(turn(page, 2)).to_have_count(0)
+    page.get_by_role("combobox", name="Question").click()
+    expect(page.get_by_role("option", name="(recorded)")).to_have_count(3)
+    page.get_by_role("option", name="put a watch in safe").click()
+    expect(page.get_by_role("heading", name="put a watch in safe")).to_be_visible()
+    control(page, "Run to the end").click()
+    expect(turn(page, 15)).to_contain_text("safe 1 is closed.")
+    assert not runs_made()
+    control(turn(page, 15), "Retake").click()
+    expect(page.locator(".notice", has_text="no-such-python")).to_be_visible()
+    page.go_back()
+    expect(page.get_by_text("A real run of SmolLM3-3B, recorded.")).to_be_visible()
+    page.goto(f"{page.url}&style=act")
+    page.get_by_text("Open the recorded run").click()
+    expect(turn(page, 49)).to_be_visible()

@@ -46,6 +46,7 @@ export class Column {
     this.place = place;
     this.source = shown.source;
     this.data = shown.view;
+    this.shown = this.shownAtFirst;
     this.reopenEditor();
   }
 
@@ -58,7 +59,7 @@ export class Column {
     if (run.parent_id === left.id && run.turns.length === left.turns.length && !run.pending) {
       for (const end of ["/thought", "/action"]) this.drafts.move(playKey(left) + end, playKey(run) + end);
     }
-    [this.editing, this.shown, this.study, this.systemFrom, this.visit] = [null, null, null, 0, randomId()];
+    [this.editing, this.shown, this.study, this.systemFrom, this.visit] = [null, this.shownAtFirst, null, 0, randomId()];
     this.reopenEditor();
     return this;
   }
@@ -70,6 +71,10 @@ export class Column {
 
   get run() {
     return this.data.run;
+  }
+
+  get shownAtFirst() {
+    return this.run.id && this.run.id === this.view.replayed ? 0 : null;
   }
 
   get job() {

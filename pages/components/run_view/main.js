@@ -22,6 +22,8 @@ export class RunsView {
   rule = "";
   hasPickers = true;
   goldAtEnd = false;
+  // Set only while the page's own choice is taken in: picked among the branches, that run opens whole like any other.
+  replayed = "";
   /** @type {CallView | null} What the inspector shows. */
   call = null;
 
@@ -44,7 +46,9 @@ export class RunsView {
   update({ data }) {
     [this.rule, this.hasPickers, this.goldAtEnd] = [data.rule, data.has_pickers, data.gold_at_end];
     this.room.takeRole(data.role);
+    this.replayed = data.replayed;
     this.connection.take(data);
+    this.replayed = "";
   }
 
   close() {

@@ -80,14 +80,19 @@ export function hintNotice(column) {
   const { run, shown, continueCaption } = column;
   if (shown !== null) {
     const retake = () => column.retake(shown + 1);
-    return column.once("hint", [shown, run.turns.length, continueCaption], () =>
-      el(
+    const { missing } = column.data;
+    const opens = shown === 0 && run.tags.includes("recorded") && column.view.columns.length === 1;
+    return column.once("hint", [shown, run.id, run.turns.length, continueCaption, missing, opens], () => {
+      const opening = _("A real run of {model}, recorded. Press {button} to step through it.");
+      return el(
         ".empty",
         null,
-        _("Replaying: {shown} of {total}.", { shown, total: run.turns.length }),
-        button(continueCaption, retake),
-      ),
-    );
+        opens
+          ? el("span", null, withParts(opening, { model: run.model, button: el("b", null, _("Next turn")) }))
+          : _("Replaying: {shown} of {total}.", { shown, total: run.turns.length }),
+        missing ? shown === 0 && el("span.quiet", null, missing) : button(continueCaption, retake),
+      );
+    });
   }
   if (column.data.can_continue) {
     const goOn = () => column.retake(run.turns.length + 1);

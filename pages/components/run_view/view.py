@@ -54,6 +54,8 @@ class RunViewProps(Record):
     """Whether the page lets one choose the model."""
     gold_at_end: bool
     """Keeps the gold answer back until the run has ended."""
+    replayed: str
+    """The id of a stored run that opens before its first turn."""
     nonce: str = Field(default_factory=new_id)
     """Streamlit passes on only data that differs, and Back can bring the very same after the browser has moved on."""
 
@@ -63,7 +65,12 @@ def _role(lab: Lab) -> Literal["alone", "host", "participant"]:
 
 
 def show_runs(
-    columns: Sequence[Column], key: str = "run-view", *, has_pickers: bool = True, gold_at_end: bool = False
+    columns: Sequence[Column],
+    key: str = "run-view",
+    *,
+    has_pickers: bool = True,
+    gold_at_end: bool = False,
+    replayed: str = "",
 ) -> None:
     """Under another `key` the view starts afresh, where it would otherwise scroll to the new run's end."""
     with reported():
@@ -78,6 +85,7 @@ def show_runs(
             role=_role(lab),
             has_pickers=has_pickers,
             gold_at_end=gold_at_end,
+            replayed=replayed,
         )
         mount("run_view", key, props, (*TRACE_STYLES, "run_view/style.css"))
         for model in {column.model_and_wiki.model for column in columns}:

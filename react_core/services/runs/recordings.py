@@ -17,7 +17,7 @@ from react_core.store.listing import list_runs
 from react_core.store.replies import insert_reply
 from react_core.store.runs import find_run, insert_run, load_runs
 from react_core.styles.requests import request_of
-from react_core.trace import Record, Run, Step, stable_id
+from react_core.trace import Question, Record, Run, Step, stable_id
 
 RECORDINGS = DATA / "recordings"
 RECORDED_BATCH = "recorded-3b"
@@ -27,8 +27,11 @@ SMOLLM2_BATCH = "recorded"
 CHINESE_DATASET = "starter-zh"
 CHINESE_BATCH = "recorded-zh"
 """A lab gets these on demand too, so that they stay out of the lists and counts of those who read no Chinese."""
+ENVIRONMENT_BATCHES = {dataset: f"recorded-{dataset}" for dataset in ("webshop", "alfworld", "toolbox")}
+"""By dataset. Each holds ReAct on a few of its goals, and comes on demand."""
 ON_DEMAND = {SMOLLM2_BATCH: "smollm2", CHINESE_BATCH: "zh"}
 """Each batch's folder."""
+ON_DEMAND |= {batch: dataset for dataset, batch in ENVIRONMENT_BATCHES.items()}
 SHIPPED_BATCHES = (RECORDED_BATCH, *ON_DEMAND)
 TELLING_PAIR = tuple(stable_id(RECORDED_BATCH, "starter", 0, style) for style in ("cot", "react"))
 """CoT invents a fact, and ReAct finds it."""
@@ -84,6 +87,21 @@ def seed_batch(db: Database, batch: str) -> None:
 def seed_for_dataset(db: Database, dataset: str) -> None:
     if dataset == CHINESE_DATASET:
         seed_batch(db, CHINESE_BATCH)
+    elif dataset in ENVIRONMENT_BATCHES:
+        seed_batch(db, ENVIRONMENT_BATCHES[dataset])
+
+
+@cache
+def _runs_by_question(folder: Path) -> dict[str, Run]:
+    lines = (line for file in folder.glob("*.jsonl") for line in file.read_bytes().splitlines())
+    return {run.question.key: run for run in (unpack(json.loads(line)).run for line in lines)}
+
+
+def recording_of(question: Question) -> Run | None:
+    """The shipped run of a goal in one of the environments, of which only a few are recorded. It stores nothing."""
+    if question.dataset not in ENVIRONMENT_BATCHES or question.index is None:
+        return None
+    return _runs_by_question(RECORDINGS / question.dataset).get(question.key)
 
 
 @cache

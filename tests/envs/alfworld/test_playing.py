@@ -23,6 +23,7 @@ from react_core.services.batches.plans import Plan, run_batch
 from react_core.services.batches.presets import presets, setups_of
 from react_core.services.labels.failure_modes import Scope
 from react_core.services.reports.report import WRITERS, build_report
+from react_core.services.runs.recordings import recording_of
 from react_core.services.transfer.question_sheets import import_questions
 from react_core.store.runs import add_run
 from react_core.trace import Edit, Setup
@@ -80,6 +81,25 @@ def test_a_live_game_is_not_replayed_and_a_dead_engine_is_started_again(engine):
     engine._worker.kill()
     engine._worker.wait()
     assert engine.play(wine, plan[:3], plan[3]) == onward.but(loaded=True, replayed=3)
+
+
+def test_a_command_with_no_effect_says_why_where_the_game_shows_it():
+    lines = ["open fridge 1", "go to fridge 1", "take egg 1 from fridge 1", "open fridge 1", "take egg 9 from fridge 1"]
+    run = played(begun(), [*lines, "take egg 1 from fridge 1", "heat egg 1 with microwave 1"])
+    assert {turn: step.tool_calls[0].note for turn, step in enumerate(run.steps, 1) if turn in turn_signs(run)} == {
+        1: "It has to go to fridge 1 first.",
+        3: "fridge 1 is closed.",
+        5: "",
+        7: "It has to go to microwave 1 first.",
+    }
+
+
+def test_the_recordings_are_what_the_engine_answers():
+    for name in ("warm-egg", "watch-in-safe", "clean-cloth"):
+        recorded = recording_of(game(name))
+        run = played(begun(recorded.question), [call.reply.text for call in recorded.calls])
+        assert [step.tool_calls for step in run.steps] == [step.tool_calls for step in recorded.steps]
+        assert run.reward == recorded.reward
 
 
 def test_edits_and_a_person_playing():
