@@ -28,9 +28,9 @@ def _why_not(action: str, choices: Sequence[str]) -> str:
         return english("This game words it: {meant}", meant=meant)
     if not (named := _AT_A_PLACE.fullmatch(action)):
         return ""
-    if f"go to {named['place']}" in choices:
+    if f"go to {named['place']}" in choices:  # not translated
         return english("It has to go to {place} first.", place=named["place"])
-    if action.startswith(("take ", "put ", "move ")) and f"open {named['place']}" in choices:
+    if action.startswith(("take ", "put ", "move ")) and f"open {named['place']}" in choices:  # not translated
         return english("{place} is closed.", place=named["place"])
     return ""
 
