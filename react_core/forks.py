@@ -66,6 +66,7 @@ def _rewound(run: Run, kept: int, branch: Branch) -> Run:
         reward=None,
         source_verdict=None,
         source_id="",
+        trained_on=False,
         requirements=(),
         outage=None,
         asking=None,

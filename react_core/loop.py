@@ -13,12 +13,14 @@ from react_core.envs.base import Effect, Environment
 from react_core.envs.registry import switchable_tools
 from react_core.envs.toolbox.own_tools import offering_own_tools
 from react_core.models.base import Model
+from react_core.models.local.tuned import was_trained_on
 from react_core.models.registry import PERSON
 from react_core.styles.catalog import CLOSED_BOOK, style_named
 from react_core.styles.parser import visible
 from react_core.styles.prompts import built_in_prompt
 from react_core.styles.requests import turns_in
 from react_core.styles.text_calls import stated_answer
+from react_core.styles.tuned import as_trained
 from react_core.styles.turns import Turn
 from react_core.styles.votes import tally
 from react_core.tasks.catalog import task_named
@@ -70,7 +72,8 @@ def start(question: Question, setup: Setup, prompts: Mapping[str, Prompt] | None
     }
     if setup.without and isinstance(plugin := plugin_for(question.task), HasTools):
         chosen = {phase: plugin.without(prompt, setup.without) for phase, prompt in chosen.items()}
-    return offering_own_tools(Run(question=question, setup=setup, prompts=chosen))
+    run = offering_own_tools(Run(question=question, setup=setup, prompts=chosen))
+    return as_trained(run) if setup.model.tuning else run
 
 
 def current_phase(run: Run) -> str:
@@ -100,6 +103,8 @@ def advance(run: Run, model: Model, env: Environment, watcher: Watcher = SILENT)
         raise LabError(_("The run waits for a person. Supply what it asks for: {asking}", asking=one_line(run.asking)))
     if run.setup.model.backend == "imported" and not (run.pending and run.pending.ready):
         run = run.but(setup=run.setup.but(model=model.spec))
+    if was_trained_on(model.spec, run.question):
+        run = run.but(trained_on=True)
     step, turn = run.pending, Turn(run, current_phase(run), model, watcher)
     if step is None or not step.ready:
         step = turn.ask(step)

@@ -24,7 +24,7 @@ from react_core.common.plain_values import plain_values
 from react_core.common.remarks import RemarkOrText
 from react_core.common.run_json import as_fields, as_line, version_problem
 from react_core.scoring.answer_match import as_typed
-from react_core.scoring.scorers import ANSWER_MATCH, EXACT_MATCH, PAPER_DATASETS, Scorer
+from react_core.scoring.scorers import ANSWER_MATCH, EXACT_MATCH, PAPER_DATASETS, Scorer, normalise
 
 Status = Literal["running", "paused", "needs_input", "finished", "limit", "no_answer", "refused"]
 Outcome = Literal["right", "wrong", "unscored", "open"]
@@ -101,6 +101,11 @@ class Question(Record):
         return stable_id(self.task, identity) if identity else question_key(self.text)
 
     @property
+    def split_key(self) -> str:
+        """Coarser than its key, so that wordings which differ only in punctuation fall on one side of a split."""
+        return self.key if "identity" in self.details else stable_id(normalise(self.text) or self.text)
+
+    @property
     def benchmark(self) -> str | None:
         """The paper's dataset that it is from, if any."""
         return None if self.typed else PAPER_DATASETS.get(self.dataset)
@@ -117,14 +122,6 @@ class Question(Record):
         return answer is not None and any(self.scorer.matches(answer, gold) for gold in self.golds)
 
 
-class ModelSpec(Record):
-    """Names a model. It never holds a key."""
-
-    backend: str
-    name: str
-    base_url: str | None = None
-
-
 class Prompt(Record):
     instruction: str
     examples: str
@@ -134,6 +131,29 @@ class Prompt(Record):
     """False when all the reasoning belongs in the first turn."""
     spelling: str = ""
     """How turns are written, for a task that has several ways."""
+    trained: bool = _if_set(False)
+    """A fine-tuned model's. It has no examples, so it is of no use to another model."""
+
+
+class Tuning(Record):
+    """What `react-lab train` taught a model."""
+
+    id: str
+    """Differs with the data and the settings, where a folder's name may not."""
+    base: str
+    """The name of the model that it began as."""
+    style: str
+    prompts: tuple[tuple[str, Prompt], ...]
+    """Each after the name of its task."""
+
+
+class ModelSpec(Record):
+    """Names a model. It never holds a key."""
+
+    backend: str
+    name: str
+    base_url: str | None = None
+    tuning: Tuning | None = _if_set(None)
 
 
 class Setup(Record):
@@ -158,7 +178,7 @@ class Setup(Record):
     def variant(self) -> str:  # not translated: it is stored, and `variant_title` shows it.
         """What sets these runs apart from plain ones of the same style and model."""
         parts = [self.prompt if self.prompt != "default" else "", f"{self.max_steps} turns" if self.max_steps else ""]
-        parts += [f"no {tool}" for tool in self.without]
+        parts += [f"no {tool}" for tool in self.without] + ["fine-tuned"] * bool(self.model.tuning)
         return ", ".join(part for part in parts if part)
 
 
@@ -444,6 +464,8 @@ class Run(Record):
     """Whether the log that it was imported from calls it right. That outranks our scorer."""
     source_id: str = ""
     """What that log calls it. Its trial there is `setup.repeat`."""
+    trained_on: bool = _if_set(False)
+    """Its model was fine-tuned on this question, so nothing scores it."""
     requirements: tuple[Requirement, ...] = ()
     handover: RemarkOrText | None = None
     """Why a hybrid moved to its second style."""
@@ -541,11 +563,13 @@ class Run(Record):
     @property
     def own_verdict(self) -> bool | None:
         """What our scorer makes of its answer. None while it is open, or with no gold answer."""
-        return self.question.accepts(self.answer) if self.done and self.question.golds else None
+        return self.question.accepts(self.answer) if self.done and self.question.golds and not self.trained_on else None
 
     @property
     def scored_by(self) -> str | None:
         """A key of SCORER_TITLES. None when there is nothing to score it by."""
+        if self.trained_on:
+            return None
         if self.source_verdict is not None:
             return "source"
         if self.question.golds:
@@ -555,7 +579,7 @@ class Run(Record):
     @property
     def em(self) -> bool | None:
         """Whether the run is right; None while it is open, or when there is nothing to score it by."""
-        if not self.done:
+        if not self.done or self.trained_on:
             return None
         if self.source_verdict is not None:
             return self.source_verdict
@@ -563,7 +587,7 @@ class Run(Record):
 
     @property
     def f1(self) -> float | None:
-        if not self.done or not self.question.golds:
+        if self.own_verdict is None:
             return None
         return max(self.question.scorer.f1(self.answer or "", gold) for gold in self.question.golds)
 

@@ -13,7 +13,7 @@ LAYERS = [
     ["pages", "cli"],
     ["services"],
     ["store"],
-    ["diagnosis", "importers", "lessons"],
+    ["diagnosis", "importers", "lessons", "training"],
     ["analysis", "exporters", "forks"],
     ["loop"],
     ["envs"],
@@ -36,6 +36,7 @@ ONLY_IN = {
     "alembic": ("store",),
     "anthropic": ("models",),
     "openai": ("models",),
+    **dict.fromkeys(("torch", "transformers", "trl", "peft"), ("training",)),
 }
 STORE_USERS = ("services", "store")
 

@@ -8,7 +8,20 @@ from typing import Annotated, NoReturn
 
 import typer
 
-from react_core.cli import backup, diagnose, export, fetch, finetune, importing, report, run, serve, sheets, suggest
+from react_core.cli import (
+    backup,
+    diagnose,
+    export,
+    fetch,
+    finetune,
+    importing,
+    report,
+    run,
+    serve,
+    sheets,
+    suggest,
+    train,
+)
 from react_core.cli.terminal import tell
 from react_core.common.errors import LabError, explain, one_line
 
@@ -22,6 +35,7 @@ app.command()(fetch.fetch)
 app.command()(suggest.suggest)
 app.command()(report.report)
 app.command()(diagnose.diagnose)
+app.command()(train.train)
 app.command()(backup.backup)
 app.command()(backup.restore)
 importing.app.command("questions")(sheets.questions_in)

@@ -11,7 +11,7 @@ from typing import Any
 
 from react_core.models.openai_api import messages_of, tool_of
 from react_core.styles.catalog import CLOSED_BOOK
-from react_core.styles.notation import Cue, notation_for, numbered_turns
+from react_core.styles.notation import Cue, notation_for
 from react_core.styles.requests import build_request, turns_in
 from react_core.trace import Caller, Prompt, Run, Step, ToolCall
 
@@ -28,18 +28,19 @@ def is_valid(step: Step) -> bool:
     return not step.tool_calls or not all(call.rejected for call in step.tool_calls)
 
 
-def _answer(run: Run, step: Step) -> list[Json]:
+def closing_words(run: Run, step: Step) -> str:
+    """A closed-book turn as the model would write it."""
     if run.answer is None:
-        return []
+        return ""
     agreeing = (
         each
         for each in step.samples
         if each.answer is not None and run.question.scorer.matches(each.answer, run.answer)
     )
     thought = next((each.thought for each in agreeing), step.thought)
-    notation = numbered_turns("qa", run.prompts.get(step.phase))  # Every task words a thought and an answer alike.
-    lines = [notation.line("thought", None, thought)] if thought and step.phase != "standard" else []
-    return _message("assistant", "\n".join([*lines, notation.line("answer", None, run.answer)]))
+    prompt, phase = run.prompts.get(step.phase, _NO_PROMPT), step.phase if thought else "standard"
+    cue = notation_for(run.question.task, prompt).cue(phase, prompt, 1, thought).text
+    return f"{cue}{'' if cue.endswith('：') else ' '}{run.answer}"
 
 
 def _unobserved(step: Step) -> Step:
@@ -128,7 +129,7 @@ def chat_of(run: Run) -> Json | None:
     prompt, steps = run.prompts.get(phase, _NO_PROMPT), list(filter(is_valid, turns_in(phase, run.steps)))
     tools: list[Json] = []
     if phase in CLOSED_BOOK:
-        turns = _answer(run, run.steps[-1])
+        turns = _message("assistant", closing_words(run, run.steps[-1]))
     elif phase == "react-tools" and prompt.actions:
         request = build_request(run.but(steps=tuple(steps)), phase, Cue("", (), wants_thought=True), run.setup.model)
         turns = [message for exchange in request.exchanges for message in messages_of(exchange)]

@@ -8,6 +8,7 @@ from react_core.models.base import Model
 from react_core.models.catalog import BACKENDS
 from react_core.models.keys import check_base_url, default_base_url, has_key
 from react_core.models.local.files import DEFAULT_MODEL, canonical_name, is_ready
+from react_core.models.local.tuned import tuning_of
 from react_core.trace import ModelSpec
 
 PRESET_URLS = {"ollama": "http://127.0.0.1:11434/v1", "llama.cpp": "http://127.0.0.1:8080/v1"}
@@ -38,7 +39,8 @@ def choose_model(backend: str | None = None, name: str | None = None, base_url: 
     if backend == "local":
         if base_url:
             raise LabError(_("The local model runs inside this process and has no URL. For a server, choose openai."))
-        return ModelSpec(backend=backend, name=canonical_name(name or default_local_model()))
+        name = canonical_name(name or default_local_model())
+        return ModelSpec(backend=backend, name=name, tuning=tuning_of(name))
     url = PRESET_URLS.get(base_url, base_url) or default_base_url(backend)
     if url:
         check_base_url(url)

@@ -42,8 +42,10 @@ def settings_of(run: Run) -> str:
         found["temperature"] = float(setup.temperature)
     if "cot-sc" in phases:
         found["samples"] = setup.samples
+    if tuning := setup.model.tuning:
+        found |= {"base": tuning.base, "training": tuning.id[:8]}
     for phase, prompt in run.prompts.items():
-        if not _fitted_to_question(run, phase, prompt):
+        if not prompt.trained and not _fitted_to_question(run, phase, prompt):
             text = (prompt.instruction, prompt.examples, prompt.actions, prompt.later_thoughts, prompt.spelling)
             found[f"prompt:{phase}"] = stable_id(*text)[:8]
         if run.question.task == "toolbox" and prompt.actions:

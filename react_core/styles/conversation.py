@@ -135,6 +135,8 @@ def _as_transcript(request: Request) -> Request:
 
 def conversation_request(run: Run, before: Sequence[Step], model: ModelSpec, thought: str) -> Request:
     """`thought` is an edited one. Models no longer accept a half-written turn, so it is a turn of its own."""
+    if model.tuning:
+        raise LabError(_("A fine-tuned model cannot go on with another agent's prompt. Choose another model."))
     speaker = next_speaker(run, before)
     question = run.first_message
     exchanges = _alternating(

@@ -9,6 +9,7 @@ from react_core.styles.catalog import CLOSED_BOOK, SAMPLING_TEMPERATURE
 from react_core.styles.conversation import conversation_request, thinking_of, tool_spec
 from react_core.styles.languages import language_in, worded
 from react_core.styles.notation import Cue, notation_for
+from react_core.styles.tuned import prompt_for
 from react_core.tasks.plugins import tools_of
 from react_core.trace import Aside, ModelCall, ModelSpec, Run, Step, ToolCall, ToolSchema, ToolUse
 
@@ -52,7 +53,7 @@ def schemas_of(run: Run) -> dict[str, ToolSchema]:
 def _fixed_parts(run: Run, phase: str, before: Sequence[Step], model: ModelSpec, cue: str) -> Request:
     if run.log:
         return conversation_request(run, before, model, cue)
-    prompt = run.prompts[phase]
+    prompt = prompt_for(run, phase, model)
     notation = notation_for(run.question.task, prompt)
     request = Request(
         instruction=prompt.instruction, examples=prompt.examples, question=notation.question(run.question), cue=cue

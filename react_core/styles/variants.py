@@ -12,6 +12,8 @@ _PARTS = {
     NP_("variant", "{value} samples"): r"\d+",
     NP_("variant", "temperature {value}"): r"[\d.]+",
     NP_("variant", "on {value}"): r"\S+://\S+|local|openai|anthropic|imported",
+    NP_("variant", "fine-tuned"): "",
+    NP_("variant", "training {value}"): r"[0-9a-f]{8}",
     NP_("variant", "offline wiki"): "",
     NP_("variant", "live wiki"): "",
     NP_("variant", "none wiki"): "",

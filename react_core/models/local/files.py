@@ -97,6 +97,19 @@ def prepare(name: str, watcher: Watcher = SILENT) -> Path:
     return target
 
 
+def checkpoint_of(name: str, watcher: Watcher = SILENT) -> Path:
+    """The model with its own weights, to train on. One that has to be downloaded is kept."""
+    if (model := known_models().get(name)) is None:
+        layout.check_checkpoint(Path(name))
+        return Path(name)
+    if cached := hub.cached_checkpoint(model, watcher):
+        return cached
+    folder = make_folder(home() / "models" / "checkpoints" / name)
+    with _alone_in(home() / "models", watcher):
+        _need_space(folder, model.download_bytes - hub.downloaded_bytes(folder))
+        return hub.download(model, folder, watcher)
+
+
 def _converted_folder(name: str) -> Path:
     if name in known_models():
         return home() / "models" / name

@@ -14,6 +14,7 @@ from react_core.common.progress import SILENT, Watcher
 from react_core.common.remarks import remark
 from react_core.models.base import Request, cut_at_stop
 from react_core.models.local.files import ModelMissing, canonical_name, check_runtime, is_ready, known_models, prepare
+from react_core.models.local.tuned import check_tuning
 from react_core.models.local.waiting import WaitingLine
 from react_core.trace import ModelSpec, Reply
 
@@ -59,6 +60,15 @@ def _settled(text: str, stop: tuple[str, ...]) -> str:
     return text[: len(text) - unsure]
 
 
+def _opening(request: Request) -> str:
+    return f"{request.instruction}\n\n{request.shared_text}"
+
+
+def prompt_text(request: Request) -> str:
+    """All that the model reads, when it runs and when it is trained."""
+    return _opening(request) + request.own_text
+
+
 class LocalModel:
     def __init__(self, spec: ModelSpec) -> None:
         self.spec = spec
@@ -67,6 +77,7 @@ class LocalModel:
         if request.tools:
             raise LabError(_("The local model has no native tool calls. Choose the react style, or another back end."))
         check_runtime()
+        check_tuning(self.spec)
         if not is_ready(self.spec.name):
             raise ModelMissing(canonical_name(self.spec.name))
         folder = prepare(self.spec.name, watcher)
@@ -81,8 +92,7 @@ class LocalModel:
         from react_core.models.local.drafts import is_looping
 
         started = time.monotonic()
-        opening = f"{request.instruction}\n\n{request.shared_text}"
-        prompt = engine.encode(opening + request.own_text)
+        opening, prompt = _opening(request), engine.encode(prompt_text(request))
         if len(prompt) >= engine.context:
             raise Outage(
                 _(

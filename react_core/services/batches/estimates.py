@@ -30,6 +30,14 @@ _HOSTED_SECONDS, _LOCAL_SECONDS = 1.5, 8.0
 _WIKI_REQUESTS_A_TURN = 1.3
 
 
+def duration(seconds: float) -> str:
+    if seconds < 90:
+        return _("{seconds:.0f} s", seconds=max(seconds, 1))
+    if seconds < 5400:
+        return _("{minutes:.0f} min", minutes=seconds / 60)
+    return _("{hours:,.1f} h", hours=seconds / 3600)
+
+
 @dataclass(frozen=True)
 class CostEstimate:
     runs: int
@@ -60,11 +68,7 @@ class CostEstimate:
 
     @property
     def time(self) -> str:
-        if self.seconds < 90:
-            return _("{seconds:.0f} s", seconds=max(self.seconds, 1))
-        if self.seconds < 5400:
-            return _("{minutes:.0f} min", minutes=self.seconds / 60)
-        return _("{hours:,.1f} h", hours=self.seconds / 3600)
+        return duration(self.seconds)
 
     def __str__(self) -> str:  # not translated: for the terminal
         return (

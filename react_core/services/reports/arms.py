@@ -18,19 +18,21 @@ _WORDING = {
     "samples": "{} samples",
     "tools": "own tools: {}",
     "prompt": "prompt text {}",
+    "training": "training {}",
 }
 
 
 def _peers(arm: Arm, setting: str) -> tuple[str, ...]:
     """A setting is worth naming when it differs among the set-ups that share this."""
-    if setting == "server":
+    if setting in ("server", "training"):
         return setting, arm.dataset, arm.model
     return (setting, arm.dataset, arm.style, arm.variant) if setting.startswith("prompt") else (setting, arm.dataset)
 
 
 def variants_among(arms: Iterable[Arm]) -> dict[Arm, str]:
     """Each one's variant, with the settings in which it differs from its peers."""
-    settings = {arm: json.loads(arm.settings) for arm in arms}
+    # A tuned model's base goes with its training, and needs no words of its own.
+    settings = {arm: {name: each for name, each in json.loads(arm.settings).items() if name != "base"} for arm in arms}
     values: defaultdict[tuple[str, ...], set[object]] = defaultdict(set)
     for arm, own in settings.items():
         for name, value in own.items():

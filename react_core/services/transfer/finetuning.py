@@ -12,7 +12,6 @@ from react_core.common.language import N_, _
 from react_core.datasets.catalog import BUILT_IN, datasets, open_dataset
 from react_core.exporters.finetune import chats_of, completions_of, is_valid
 from react_core.records.filters import RunFilter, RunRow
-from react_core.scoring.scorers import normalise
 from react_core.services.lab import Lab
 from react_core.services.labels.label_sets import lab_set
 from react_core.services.transfer.exports import in_batch
@@ -48,9 +47,7 @@ class ExportSummary:
 
 def part_of(question: Question, held_out: float) -> str:
     """By the question alone, so that it stays on its side in every style and in every later export."""
-    # Coarser than its key, so that rewordings which differ only in punctuation fall on one side too.
-    key = question.key if "identity" in question.details else stable_id(normalise(question.text) or question.text)
-    return "validation" if int(stable_id("split", key), 16) / 16**16 < held_out else "train"
+    return "validation" if int(stable_id("split", question.split_key), 16) / 16**16 < held_out else "train"
 
 
 def _repaired(lab: Lab, only: RunFilter, batch: RunFilter) -> Iterator[RunRow]:
@@ -103,15 +100,19 @@ def _lines(runs: Iterator[Run], options: FinetuneOptions, summary: ExportSummary
         raise LabError(_("There is no right run to train on. {our_cure}", our_cure=cure))
 
 
-def finetune_lines(lab: Lab, options: FinetuneOptions, summary: ExportSummary) -> Iterator[tuple[str, str]]:
-    """Each line, newline included, after the name of its part."""
+def right_runs(lab: Lab, options: FinetuneOptions, summary: ExportSummary) -> Iterator[Run]:
     lab.require_owner(N_("export runs"))
     if not 0 <= options.held_out < 1:
         raise LabError(_("The share that is held out must be at least 0 and below 1, such as 0.1."))
     for style in options.styles:
         style_named(style)
     batch = RunFilter() if options.batch is None else in_batch(lab, options.batch)
-    return _lines(_chosen(lab, options, batch, summary), options, summary)
+    return _chosen(lab, options, batch, summary)
+
+
+def finetune_lines(lab: Lab, options: FinetuneOptions, summary: ExportSummary) -> Iterator[tuple[str, str]]:
+    """Each line, newline included, after the name of its part."""
+    return _lines(right_runs(lab, options, summary), options, summary)
 
 
 def _evaluation_sets(summary: ExportSummary) -> Counter[str]:

@@ -1,0 +1,1 @@
+"""Chooses the runs that a model is fine-tuned on, and sees the training through."""
