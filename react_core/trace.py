@@ -155,6 +155,11 @@ class ModelSpec(Record):
     base_url: str | None = None
     tuning: Tuning | None = _if_set(None)
 
+    @property
+    def title(self) -> str:
+        """A tuned model goes by its folder's last part. Results tell two of one title apart by their training."""
+        return re.split(r"[/\\]", self.name)[-1] if self.tuning else self.name
+
 
 class Setup(Record):
     """The choices that make a run, apart from its question."""

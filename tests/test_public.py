@@ -31,6 +31,7 @@ COMMANDS = {
     "export labels": "--name --study --out --json",
     "export inspect": "--name --out",
     "export finetune": "--name --out --style --no-false-positives --repaired --validation --hold-out --format",
+    "train": "--out --name --style --base --steps --hold-out --no-false-positives --repaired --estimate",
     "backup": "--out --files-only",
     "restore": "FILE",
 }

@@ -16,8 +16,10 @@ from react_core.models.local.hub import size_in_words
 from react_core.models.registry import PERSON, PRESET_URLS, choose_model, default_local_model
 from react_core.services.lab import Lab
 from react_core.services.runs.settings import chosen_model, set_key, set_model, set_playing
+from react_core.services.training.tuned_models import tuned_models
 from react_core.services.workshop.access import spending
-from react_core.trace import ModelSpec
+from react_core.styles.catalog import style_title
+from react_core.trace import ModelSpec, Tuning
 
 _PROVIDERS = {name: BACKENDS[name].title for name in ("local", *BACKENDS)} | {
     "ollama": "Ollama",  # not translated
@@ -60,11 +62,17 @@ def _about(name: str) -> str:
     return literal(f"{had} {_(model.scores)}")
 
 
+def _about_tuned(tuning: Tuning) -> str:
+    return literal(_("{model}, fine-tuned on {style} runs.", model=tuning.base, style=style_title(tuning.style)))
+
+
 def _local(lab: Lab, current: ModelSpec | None, place: str) -> ModelSpec | None:
-    name, known = current.name if current else default_local_model(), list(known_models())
+    tuned = {spec.name: spec for spec in tuned_models(lab)}
+    name, known = current.name if current else default_local_model(), [*known_models(), *tuned]
     start = known.index(name) if name in known else len(known)
-    captions = [*map(_about, known), _("With a Llama-family checkpoint of your own.")]
-    names = {each: each for each in known} | {_FOLDER: _(_FOLDER)}
+    captions = [*map(_about, known_models()), *(_about_tuned(spec.tuning) for spec in tuned.values() if spec.tuning)]
+    captions.append(_("With a Llama-family checkpoint of your own."))
+    names = {each: literal(tuned[each].title) if each in tuned else each for each in known} | {_FOLDER: _(_FOLDER)}
     picked = st.radio(_("Model"), list(names), start, distinct(names), captions=captions, key=f"local:{place}")
     if picked == _FOLDER:
         picked = st.text_input(_("Folder"), "" if name in known else name, key=f"folder:{place}").strip()

@@ -10,6 +10,7 @@ import streamlit as st
 from pages.components.address import choice
 from pages.components.chart.figures import show_chart, show_figure
 from pages.components.tables import show_table
+from pages.components.tuning import show_tuning
 from pages.experiments import figures
 from react_core.common.language import NP_, _, current_language, pgettext
 from react_core.files.tables import Table
@@ -21,6 +22,7 @@ from react_core.services.reports.ordering_tables import orderings_chart, orderin
 from react_core.services.reports.requirement_tables import requirements_chart, requirements_table
 from react_core.services.reports.results import Result, gather, split_by
 from react_core.services.reports.sample_tables import samples_table
+from react_core.services.reports.tuning_tables import is_tuned, tuned_pairs
 from react_core.services.runs.metadata import metadata_keys
 from react_core.services.runs.queries import count_by, results_version
 from react_core.services.runs.recordings import SHIPPED_BATCHES
@@ -56,6 +58,13 @@ def _samples(lab: Lab, only: RunFilter) -> None:
         return
     show_figure(lambda _unused: figures.samples_figure(points), "samples", table.title)
     show_table(table)
+
+
+def _tuning(lab: Lab, results: Sequence[Result]) -> None:
+    if pairs := tuned_pairs(lab, results):
+        show_tuning(pairs)
+    else:
+        st.info(_("To see what fine-tuning changed, run the base model on the same questions, in the same style."))
 
 
 def _cost(lab: Lab, results: Sequence[Result]) -> None:
@@ -118,6 +127,8 @@ def show_results(lab: Lab, batch: str) -> None:
         views["metadata"] = _("By metadata")
     if orderings.rows:
         views = {"orderings": _("Orderings")} | views
+    if any(is_tuned(each.arm) for each in results):
+        views = {"tuning": _("Fine-tuning")} | views
     tasks = [TASKS.get(run.question.task) for each in results for run in each.examples[:1]]
     if not any(task and "cot-sc" in task.styles for task in tasks):
         del views["samples"]
@@ -135,6 +146,8 @@ def show_results(lab: Lab, batch: str) -> None:
         view = choice(_("Results"), "result", views, **_BUTTONS)
     if view == "scores":
         _scores(results)
+    elif view == "tuning":
+        _tuning(lab, results)
     elif view == "kinds":
         show_chart(kinds, "kinds")
         show_table(score_tables.kind_table(results))

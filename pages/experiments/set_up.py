@@ -29,7 +29,7 @@ from react_core.tasks.catalog import SERVER_DATASET, task_named
 from react_core.trace import ModelSpec, Setup
 
 _OWN = "own"
-_MOST_MODELS = 4
+_MOST_MODELS = 5  # A base, and a tuned model for each of four styles.
 
 
 def _arms(lab: Lab, task: str) -> tuple[str | None, list[PresetArm]]:
@@ -161,6 +161,9 @@ def set_up(lab: Lab) -> None:
             offer_pack(lab, "paper-prompts")
             return
         check_plan(lab, plan)
+        asked, plan = len(plan.indices), plan.without_trained()
+        if trained := asked - len(plan.indices):
+            st.caption(_("Left out, questions that a model was fine-tuned on: {count:,}", count=trained))
         with left:
             _links_to_step(dataset, plan.setups)
         show_estimate(lab, plan)

@@ -7,6 +7,7 @@ from pages.components.run_view.view import Column, show_runs
 from pages.components.session import literal
 from pages.components.tables import show_table
 from pages.components.trace.reader import show_trace
+from pages.components.tuning import show_tuning
 from pages.lessons.labels import compare_labels, label_runs
 from react_core.common.errors import one_line
 from react_core.common.language import _, pgettext
@@ -16,6 +17,7 @@ from react_core.models.registry import PERSON
 from react_core.services.lab import Lab
 from react_core.services.lessons.lesson_progress import run_named
 from react_core.services.lessons.lesson_scores import paper_scores, recorded_scores
+from react_core.services.reports.tuning_tables import recorded_pairs
 from react_core.services.runs.queries import find_run
 from react_core.services.runs.settings import chosen_model
 from react_core.services.runs.stepping import ModelAndWiki
@@ -68,6 +70,9 @@ def show_stage(lab: Lab, lesson: Lesson, part: Part, *, answered: bool) -> None:
     elif part.show in ("paper", "scores"):
         with st.container(width=1000):
             show_table(paper_scores() if part.show == "paper" else recorded_scores(lab), stacks=True)
+    elif part.show == "tuning":
+        with st.container(width=1000):
+            show_tuning(recorded_pairs())
     elif runs := [run_named(lab, name) for name in part.runs]:
         _show_runs(lab, part, runs, answered=answered)
 

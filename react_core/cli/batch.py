@@ -41,7 +41,7 @@ class _Output:
         if run.id in self._seen:  # After a download, the plan starts over.
             return
         self._seen.add(run.id)
-        self.by_setup[f"{arm_title(run.setup.style, run.setup.variant)}, {run.setup.model.name}"].add(run)
+        self.by_setup[f"{arm_title(run.setup.style, run.setup.variant)}, {run.setup.model.title}"].add(run)
         if self._traces:
             self._traces.on_run(run)
         if self._as_json:

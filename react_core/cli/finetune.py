@@ -11,7 +11,8 @@ from react_core.cli.export import BatchName, OutFile, write_out
 from react_core.cli.terminal import tell
 from react_core.common.errors import LabError
 
-Shape = Literal["messages", "prompt-completion"]
+Shape = Literal["messages", "prompt-completion", "openai"]
+_SHAPES = "The first two are TRL's, with a line a run or a line a turn. openai has a call's arguments as text."
 
 
 def finetune(
@@ -22,9 +23,9 @@ def finetune(
     repaired: Annotated[bool, Option("--repaired", help="Take in right runs that a person edited or played.")] = False,
     validation: Annotated[Path | None, Option(metavar="FILE", help="Hold some questions out, in this file.")] = None,
     share: Annotated[float | None, Option("--hold-out", metavar="SHARE", help="Their share. Default: 0.1.")] = None,
-    form: Annotated[Shape, Option("--format", help="prompt-completion has a line a turn, for TRL.")] = "messages",
+    form: Annotated[Shape, Option("--format", help=_SHAPES)] = "messages",
 ) -> None:
-    """The right runs as chats, one a line, for OpenAI's fine-tuning or TRL. Duplicates are left out."""
+    """The right runs as chats, one a line, for TRL or a fine-tuning service. Duplicates are left out."""
     if share is not None and validation is None:
         raise LabError("--hold-out needs a file for the questions that are held out. Add --validation FILE.")
     if validation and (str(validation) == "-" or (out and validation.resolve() == out.resolve())):
@@ -38,7 +39,8 @@ def finetune(
     )
 
     held_out = 0.0 if validation is None else 0.1 if share is None else share
-    options = FinetuneOptions(name, tuple(styles or ()), not sound, repaired, held_out, by_turn=form != "messages")
+    shape = {"by_turn": form == "prompt-completion", "for_openai": form == "openai"}
+    options = FinetuneOptions(name, tuple(styles or ()), not sound, repaired, held_out, **shape)
     lab, summary = open_lab(), ExportSummary()
     lines = finetune_lines(lab, options, summary)
 

@@ -47,7 +47,8 @@ def run(
         str | None, Option(metavar="NAME", help=f"Where the questions come from. Default: {DEFAULT_DATASET}.")
     ] = None,
     style: Annotated[
-        list[str] | None, Option(metavar="NAME", help=f"One or more of: {', '.join(STYLES)}. Default: react.")
+        list[str] | None,
+        Option(metavar="NAME", help=f"One or more of: {', '.join(STYLES)}. Default: react, or a tuned model's own."),
     ] = None,
     preset: Annotated[
         str | None, Option(metavar="NAME", help="A ready-made experiment, such as table-1, in place of --style.")
@@ -98,13 +99,13 @@ def run(
     from react_core.models.registry import choose_model
     from react_core.services.batches.caps import Cap
     from react_core.services.batches.plans import Plan, check_plan, claim_name, usual_concurrency
-    from react_core.services.batches.presets import PresetArm, preset_named, setups_of
+    from react_core.services.batches.presets import PresetArm, preset_named, setups_of, usual_styles
     from react_core.services.lab import open_lab
     from react_core.services.runs.shop_server import chosen_shop
     from react_core.trace import Question, Setup
 
     specs = [choose_model(backend, each, base_url) for each in model or [""]]
-    styles = [part.strip() for each in style or ["react"] for part in each.split(",")]
+    styles = [part.strip() for each in style or usual_styles(specs) for part in each.split(",")]
     arms = [PresetArm(style=each) for each in styles] if preset is None else preset_named(preset).arms
     on_server = _asks_for_server(dataset, shop, question, seed)
     source = None if on_server else open_dataset(DEFAULT_DATASET if dataset is None else dataset)
@@ -134,6 +135,9 @@ def run(
 
     lab = open_lab()
     check_plan(lab, plan if name is None else plan.but(name=name))
+    asked, plan = plan.runs_per_setup, plan.without_trained()
+    if trained := (asked - plan.runs_per_setup) // repeats:
+        tell(f"Left out, questions that a model was fine-tuned on: {trained:,}")
     if only_estimate:
         show_estimate(lab, plan, as_json=as_json)
         return

@@ -84,6 +84,8 @@ def _show_ending(run: Run) -> None:
         cause = f" ({_NO_ANSWER[run.status]})" if run.status in _NO_ANSWER else ""
         answer = f"{run.answer}, " * bool(run.answer) + f"reward {run.reward:.2f}{cause}"
     gold = f"gold: {' or '.join(run.question.golds)}; by {SCORER_TITLES[run.scored_by or 'reward']}"
+    if run.trained_on:
+        gold = f"gold: {' or '.join(run.question.golds)}; the model was trained on this question"
     verdict = (f"Refused ({run.refusal})" if run.refusal else "Refused", "bold red")
     _field(
         *(verdict if run.status == "refused" else _VERDICTS[run.outcome]),
@@ -106,7 +108,7 @@ class TracePrinter:
             self._run_id, self._shown = run.id, 0
             question = run.question
             noun = task_named(question.task).noun
-            about = f"{style_title(run.setup.style)}, {run.setup.model.name}"
+            about = f"{style_title(run.setup.style)}, {run.setup.model.title}"
             if run.system:
                 _field("System", "bold", one_line(run.system, 200))
             _field(noun if question.index is None else f"{noun} {question.index}", "bold", question.text, about)

@@ -157,6 +157,20 @@ def _joined(messages: Sequence[Json]) -> list[Json]:
     return joined
 
 
+def with_object_arguments(chat: Json) -> Json:
+    """Chat templates write a call's arguments out themselves. Given OpenAI's text, they fail or encode it twice."""
+
+    def parsed(call: Json) -> Json:
+        arguments = ToolCall.of("call", call["function"]["arguments"]).named_arguments
+        return call | {"function": call["function"] | {"arguments": arguments}}
+
+    messages = [
+        each | {"tool_calls": list(map(parsed, each["tool_calls"]))} if "tool_calls" in each else each
+        for each in chat["messages"]
+    ]
+    return chat | {"messages": messages}
+
+
 def completions_of(chat: Json) -> Iterator[Json]:
     """One example for each of the model's turns, for chat templates that cannot mark the assistant's words."""
     messages, rest = chat["messages"], {key: value for key, value in chat.items() if key != "messages"}

@@ -9,7 +9,7 @@ from react_core.common.language import _
 from react_core.lessons.translations import TABLES, LessonWording, PartWording, Strict, Text, readers_table
 from react_core.scoring.answer_match import same_answer
 
-Show = Literal["board", "trace", "play", "label", "labels", "paper", "scores"]
+Show = Literal["board", "trace", "play", "label", "labels", "paper", "scores", "tuning"]
 # The fewest and the most runs that each kind of part takes.
 _RUNS: dict[Show, tuple[int, int]] = {
     "board": (0, 4),
@@ -19,6 +19,7 @@ _RUNS: dict[Show, tuple[int, int]] = {
     "labels": (0, 0),
     "paper": (0, 0),
     "scores": (0, 0),
+    "tuning": (0, 0),
 }
 
 

@@ -74,6 +74,13 @@ def ending_counts(db: Database, only: RunFilter) -> Sequence[Any]:
     return list(db.rows(statement.group_by(*groups)))
 
 
+def run_measures(db: Database, only: RunFilter) -> Sequence[Any]:
+    """Each run's question in three columns, whether it is right, whether it broke the format, its tokens and time."""
+    question = (runs.c.question_key, runs.c.gold_key, runs.c.question_index)
+    figures = (_RIGHT, runs.c.format_errors > 0, runs.c.input_tokens + runs.c.output_tokens, runs.c.seconds)
+    return list(db.rows(select(*question, *figures).where(*_where(db, only))))
+
+
 def requirement_counts(db: Database, only: RunFilter) -> Sequence[Any]:
     """For each set-up and pattern of requirements met, the number of runs."""
     groups = (*_SETUP, runs.c.requirements)

@@ -14,14 +14,14 @@ from react_core.styles.catalog import CLOSED_BOOK
 from react_core.styles.notation import Notation, notation_for
 from react_core.styles.requests import build_request, turns_in
 from react_core.tasks.catalog import is_sparse
-from react_core.trace import Prompt, Record, Run, Step
+from react_core.trace import Prompt, Record, Run, Step, ToolCall
 
 IGNORED = -100
 """PyTorch's label for a token that has no loss."""
 
 
 class Unreadable(Exception):
-    """Had the model written this turn, the loop would have read something else."""
+    """Had the model written this turn, the loop would have read something else, or refused it."""
 
 
 class Example(Record):
@@ -54,6 +54,11 @@ def _written(run: Run, steps: list[Step], notation: Notation, prompt: Prompt) ->
     return notation.history(steps, prompt).removeprefix(notation.history(steps[:-1], prompt))
 
 
+def _is_offered(action: str, run: Run, prompt: Prompt) -> bool:
+    """Only a game knows its own commands."""
+    return is_sparse(run.question.task) or ToolCall(action=action).name in (*prompt.actions, "Finish")
+
+
 def turns_of(run: Run, style: str, prompt: Prompt) -> Iterator[TrainingTurn]:
     notation, steps = notation_for(run.question.task, prompt), list(_steps(run, style))
     bare = run.but(prompts={style: prompt.but(trained=False)})
@@ -65,7 +70,8 @@ def turns_of(run: Run, style: str, prompt: Prompt) -> Iterator[TrainingTurn]:
         # Some spellings give the answer on a line of its own kind, where Act's cue has begun an action.
         reply = written.removeprefix(cue.text) if written.startswith(cue.text) else f" {step.action}"
         reply = cut_at_stop(reply, cue.stop).rstrip()
-        if (notation.read(reply, style, prompt, cue).action or "").casefold() != (step.action or "").casefold():
+        read = notation.read(reply, style, prompt, cue).action or ""
+        if read.casefold() != (step.action or "").casefold() or not _is_offered(read, run, prompt):
             raise Unreadable
         yield TrainingTurn(prompt_text(request), reply, cue.stop[0] if step.answer is None else None)
 

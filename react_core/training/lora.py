@@ -28,7 +28,7 @@ from react_core.training.schedule import EXAMPLES_A_STEP
 
 RANK = 16
 LEARNING_RATE = 5e-4
-_SAVE_SECONDS = 60
+_SAVE_SECONDS, _TIMING_SECONDS = 60, 15
 _LATEST = "latest"
 """Names the last checkpoint that was written whole."""
 _ACTIVATION_BYTES = 110
@@ -128,18 +128,20 @@ class LoraTrainer:
         self.device = "the CPU" if settings.device.type == "cpu" else "the GPU"
 
     def seconds_an_example(self) -> float:
-        """Timed on one of the usual length, once the libraries are warm."""
+        """Timed on one of the usual length. The first try is slow, so it is repeated unless that would take long."""
         trainer, usual = self._trainer, mean(len(example.input_ids) for example in self._examples)
         example = min(self._examples, key=lambda each: abs(len(each.input_ids) - usual)).model_dump()
         trainer.model.train()
-        for tried in ({name: tokens[-8:] for name, tokens in example.items()}, example):
-            batch = {name: each.to(trainer.args.device) for name, each in trainer.data_collator([tried]).items()}
+        batch = {name: each.to(trainer.args.device) for name, each in trainer.data_collator([example]).items()}
+        tries: list[float] = []
+        while len(tries) < 3 and sum(tries) < _TIMING_SECONDS:
             started = time.monotonic()
             loss = trainer.compute_loss(trainer.model, batch)
             loss.backward()
             loss.item()  # Waits for a GPU.
+            tries.append(time.monotonic() - started)
         trainer.model.zero_grad()
-        return (time.monotonic() - started) * usual / len(example["input_ids"])
+        return min(tries) * usual / len(example["input_ids"])
 
     def train(self, on_step: Callable[[int, float], None]) -> list[float]:
         """Gives the loss of every step, those before a resume included."""

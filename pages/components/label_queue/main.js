@@ -140,7 +140,7 @@ export class Queue {
     });
     const advice = _("No gold answer: your label is the verdict. A label for right runs scores it right, and one for wrong runs scores it wrong.");
     const above = nodes.once("above", [run.id, state.open], () => [
-      run.outcome === "unscored" && !state.open && el(".notice", null, advice),
+      run.outcome === "unscored" && run.gold === null && !state.open && el(".notice", null, advice),
       suggestion && el(".notice", null, this.suggested(suggestion)),
       contextNote(run),
     ]);

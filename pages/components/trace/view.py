@@ -86,6 +86,12 @@ def _dissent(run: Run) -> Dissent | None:
     return Dissent(scorer=_(SCORER_TITLES[run.question.scorer.name]), outcome="right" if run.own_verdict else "wrong")
 
 
+def _ending(run: Run) -> str:
+    if run.trained_on and run.done:
+        return _("the model was trained on this question")
+    return run.refusal or _(_ENDINGS.get(run.status, ""))
+
+
 def _lacks_result(call: ToolCall) -> bool:
     return bool(call.tool) and call.observation is None and call.answer is None
 
@@ -183,7 +189,7 @@ def _turn(
     glosses: Mapping[str, str],
 ) -> TurnView:
     origins = {call.reply.origin for call in step.calls} - {"live"}
-    others = {call.model.name for call in step.calls} - {run.setup.model.name}
+    others = {call.model.title for call in step.calls} - {run.setup.model.title}
     refused = [call.reply for call in step.calls if call.reply.ending == "refusal"]
     problems = [reworded(step.format_error)] if step.format_error else []
     problems += [
@@ -239,7 +245,7 @@ def run_view(run: Run, whole: Collection[str] = ()) -> RunView:
         outcome=run.outcome,
         scorer=_(SCORER_TITLES[run.scored_by]) if run.done and run.scored_by else "",
         dissent=_dissent(run),
-        ending=run.refusal or _(_ENDINGS.get(run.status, "")),
+        ending=_ending(run),
         refused=run.status == "refused",
         f1=run.f1,
         reward=run.reward,
@@ -248,7 +254,7 @@ def run_view(run: Run, whole: Collection[str] = ()) -> RunView:
         ],
         done=run.done,
         style=style_title(setup.style) + (f" ({variant_title(setup.variant)})" if setup.variant else ""),
-        model=model_name(setup.model.name),
+        model=model_name(setup.model.title),
         tags=[tag for tag, has in origins.items() if has],
         usage=" · ".join(
             filter(None, [ngettext("{n:,} turn", "{n:,} turns", len(run.steps)) if run.steps else "", usage(run.calls)])
@@ -326,7 +332,7 @@ def call_view(run: Run, position: int, number: int) -> CallView:
         # not translated
         reply="\n".join([reply.text, *(f"tool call: {use.name} {use.arguments}" for use in reply.tool_uses)]),
         facts=[
-            model_name(call.model.name),
+            model_name(call.model.title),
             usage([call]),
             pgettext("reply", _ORIGINS[reply.origin]),
             _(_REPLY_ENDINGS[reply.ending]),

@@ -101,7 +101,7 @@ def _is_rate_limited(wiki: str | None) -> bool:
 def _share(run: Run, phase: str, usage: Sequence[Usage]) -> _PhaseUsage:
     style = {"cot-sc": "cot", "react-tools": "react"}.get(phase, phase)
     alike = [each for each in usage if (each.task, each.style) == (run.question.task, style)]
-    alike = [each for each in alike if each.model == run.setup.model.name] or alike
+    alike = [each for each in alike if each.model == run.setup.model.title] or alike
     written = _ratio(alike, "output_tokens", "calls") or _REPLY_TOKENS
     prompt = run.prompts[phase]
     read = len(prompt.instruction + prompt.examples + run.question.text) / CHARACTERS_A_TOKEN
@@ -133,8 +133,8 @@ def estimate(lab: Lab, plan: Plan) -> CostEstimate:
     untimed = []
     for (model, _phase, _prompt), share in shares.items():
         is_local, price = model.backend == "local", price_of(lab, model)
-        speed = _ratio([each for each in usage if each.model == model.name], "seconds", "calls")
-        untimed += [] if speed else [model.name]
+        speed = _ratio([each for each in usage if each.model == model.title], "seconds", "calls")
+        untimed += [] if speed else [model.title]
         at_once = 1 if is_local else min(plan.concurrency, plan.size)
         seconds += times * share.calls * (speed or (_LOCAL_SECONDS if is_local else _HOSTED_SECONDS)) / at_once
         costs.append(None if price is None else times * price.cost(share.input_tokens, share.output_tokens))

@@ -45,7 +45,7 @@ class BatchProgress:
         return self.job is not None and self.job.active
 
     def done_in(self, setup: Setup) -> int:
-        ended = self.ended[setup.style, setup.variant, setup.model.name, server_of(setup.model)]
+        ended = self.ended[setup.style, setup.variant, setup.model.title, server_of(setup.model)]
         return min(ended, self.plan.runs_per_setup)
 
     @property
@@ -108,6 +108,7 @@ def _submit(lab: Lab, plan: Plan) -> str:
 def start(lab: Lab, plan: Plan) -> str:
     """Gives the batch's name, a new one if the plan has none. The same plan twice, as after a double click, is one."""
     lab.require_owner(N_("run a batch"))
+    plan = plan.without_trained()
     if not plan.name:
         check_plan(lab, plan.but(name="unnamed"))
         return _submit(lab, plan.but(name=claim_name(lab, plan, once=True)))

@@ -3,6 +3,7 @@
 import time
 from collections.abc import Callable, Iterable, Iterator
 from itertools import count, product
+from typing import Self
 
 from pydantic import Field
 
@@ -11,6 +12,7 @@ from react_core.common.language import N_, _
 from react_core.common.progress import Watcher
 from react_core.datasets.catalog import open_dataset
 from react_core.envs.webshop.server import ShopServer
+from react_core.models.local.tuned import was_trained_on
 from react_core.services.batches.batch_runner import Runner
 from react_core.services.batches.batch_score import BatchScore
 from react_core.services.batches.caps import Cap, SpendingMeter, check_cap
@@ -70,6 +72,23 @@ class Plan(Record):
                 ShopServer(self.shop).goal if self.shop else open_dataset(self.dataset).question, self.indices
             )
         yield from self.typed
+
+    def without_trained(self) -> Self:
+        """Less the questions that any of its models was trained on, so that all its set-ups still get the same."""
+        tuned = {setup.model for setup in self.setups if setup.model.tuning}
+
+        def is_new(question: Question) -> bool:
+            return not any(was_trained_on(model, question) for model in tuned)
+
+        if not tuned or not self.size:
+            return self
+        indices = tuple(index for index, each in zip(self.indices, self.questions(), strict=False) if is_new(each))
+        left = self.but(indices=indices, typed=tuple(filter(is_new, self.typed)))
+        if not left.size:
+            raise LabError(
+                _("The model was fine-tuned on all these questions, so it cannot be scored on them. Choose others.")
+            )
+        return left
 
 
 class Batch(Record):
@@ -146,7 +165,7 @@ def claim_name(lab: Lab, plan: Plan, *, once: bool = False) -> str:
 def store_plan(lab: Lab, plan: Plan) -> tuple[Batch, Plan]:
     """Stores the plan, so that any process can resume it. Gives the batch, and the plan with its cap."""
     check_plan(lab, plan)
-    name = check_batch_name(plan.name)
+    plan, name = plan.without_trained(), check_batch_name(plan.name)
     BATCHES.put(lab.db, name, Batch(uid=new_id()), lab.user, replace=False)
     batch = BATCHES.get(lab.db, name)
     if batch is None:

@@ -8,6 +8,7 @@ from react_core.common.errors import LabError, one_line
 from react_core.common.language import _, pgettext
 from react_core.common.paths import DATA
 from react_core.styles.catalog import style_title
+from react_core.styles.tuned import fits
 from react_core.styles.variants import variant_title
 from react_core.trace import ModelSpec, Record, Setup
 
@@ -46,10 +47,20 @@ def preset_named(name: str) -> Preset:
 
 
 def setups_of(arms: Sequence[PresetArm], models: Iterable[ModelSpec], common: Setup) -> tuple[Setup, ...]:
-    """Every arm with every model, each once."""
-    return tuple(
-        dict.fromkeys(common.but(model=model, **arm.model_dump(exclude_none=True)) for model in models for arm in arms)
-    )
+    """Every arm with every model, each once. A tuned model takes only those of its style, with its own prompt."""
+    setups = []
+    for model in models:
+        # With no arm that fits, the plan's check says why.
+        fitting = [
+            arm for arm in arms if not model.tuning or (fits(model, arm.style) and arm.prompt in (None, "default"))
+        ]
+        own = common.but(model=model, prompt="default" if model.tuning else common.prompt)
+        setups += [own.but(**arm.model_dump(exclude_none=True)) for arm in fitting or arms]
+    return tuple(dict.fromkeys(setups))
+
+
+def usual_styles(models: Iterable[ModelSpec]) -> list[str]:
+    return list(dict.fromkeys(model.tuning.style for model in models if model.tuning)) or ["react"]
 
 
 def arm_title(style: str, variant: str) -> str:

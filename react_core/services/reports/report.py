@@ -25,6 +25,7 @@ from react_core.services.reports.paired_tables import paired_section
 from react_core.services.reports.requirement_tables import requirements_table
 from react_core.services.reports.results import gather, split_by
 from react_core.services.reports.sample_tables import samples_table
+from react_core.services.reports.tuning_tables import tuned_pairs, tuning_cost_table, tuning_table
 from react_core.services.runs.metadata import check_grouping
 from react_core.store.listing import count_runs, metadata_keys
 
@@ -43,6 +44,7 @@ def _scores(lab: Lab, scope: Scope) -> Section:
         *(score_tables.kind_table(results), samples_table(lab, only), effort_tables.cost_table(lab, results)),
         *(effort_tables.turns_table(results), effort_tables.endings_table(results)),
         *(score_tables.repeat_table(results), orderings_table(results), requirements_table(lab, only, results)),
+        *(tuning_table(pairs := tuned_pairs(lab, results)), tuning_cost_table(pairs)),
     ]
     empty = _(
         "There are no runs yet. Make some with react-lab run, or report on the shipped ones with --name recorded-3b."

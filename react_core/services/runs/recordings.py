@@ -29,7 +29,9 @@ CHINESE_BATCH = "recorded-zh"
 """A lab gets these on demand too, so that they stay out of the lists and counts of those who read no Chinese."""
 ENVIRONMENT_BATCHES = {dataset: f"recorded-{dataset}" for dataset in ("webshop", "alfworld", "toolbox")}
 """By dataset. Each holds ReAct on a few of its goals, and comes on demand."""
-ON_DEMAND = {SMOLLM2_BATCH: "smollm2", CHINESE_BATCH: "zh"}
+TUNED_BATCH = "recorded-tuned"
+"""SmolLM2-135M, prompted and fine-tuned."""
+ON_DEMAND = {TUNED_BATCH: "tuned", SMOLLM2_BATCH: "smollm2", CHINESE_BATCH: "zh"}
 """Each batch's folder."""
 ON_DEMAND |= {batch: dataset for dataset, batch in ENVIRONMENT_BATCHES.items()}
 SHIPPED_BATCHES = (RECORDED_BATCH, *ON_DEMAND)
@@ -146,7 +148,7 @@ def _lead_up(steps: tuple[Step, ...]) -> list[str | None]:
 def recorded_edits(db: Database, run: Run) -> list[tuple[int, str, str]]:
     """The turn, title and new observation of each edit of this run whose outcome was recorded."""
     edits = []
-    for fork in _recorded_forks(db, run.question.key, run.setup.style, run.setup.model.name):
+    for fork in _recorded_forks(db, run.question.key, run.setup.style, run.setup.model.title):
         if fork.branch is None or fork.branch.field != "observation":
             continue
         turn, parent = fork.branch.turn, fork.branch.parent_id

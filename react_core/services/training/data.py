@@ -8,6 +8,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from react_core.common.errors import LabError
+from react_core.common.language import N_
 from react_core.envs.logged import log_of
 from react_core.models.local import layout
 from react_core.models.local.tokens import open_tokenizer
@@ -32,6 +33,7 @@ class Examples(Record):
 
 def chosen_runs(lab: Lab, options: TrainingOptions, summary: ExportSummary) -> list[Run]:
     """Act learns from ReAct's runs where it has none of its own."""
+    lab.require_owner(N_("train a model"))
     chosen = FinetuneOptions(
         options.batch, (options.style,), options.false_positives, options.repaired, options.held_out
     )

@@ -10,7 +10,7 @@ from react_core.common.chunks import chunks
 from react_core.common.errors import LabError
 from react_core.common.language import N_, _
 from react_core.datasets.catalog import BUILT_IN, datasets, open_dataset
-from react_core.exporters.finetune import chats_of, completions_of, is_valid
+from react_core.exporters.finetune import chats_of, completions_of, is_valid, with_object_arguments
 from react_core.records.filters import RunFilter, RunRow
 from react_core.services.lab import Lab
 from react_core.services.labels.label_sets import lab_set
@@ -32,6 +32,8 @@ class FinetuneOptions:
     held_out: float = 0.0
     """The share of the questions that go to validation."""
     by_turn: bool = False
+    for_openai: bool = False
+    """A call's arguments are a JSON text, in place of an object."""
 
 
 @dataclass
@@ -79,6 +81,7 @@ def _lines(runs: Iterator[Run], options: FinetuneOptions, summary: ExportSummary
             # not translated
             summary.left_out["runs with no question or no answer"] += 1
             continue
+        chats = chats if options.for_openai else list(map(with_object_arguments, chats))
         part, before = part_of(run.question, options.held_out), len(seen)
         for example in chain.from_iterable(map(completions_of, chats)) if options.by_turn else chats:
             line = json.dumps(example) + "\n"
@@ -137,7 +140,7 @@ def finetune_warnings(summary: ExportSummary, options: FinetuneOptions) -> list[
         "Do not report the tuned model's score on them."
         for name, count in _evaluation_sets(summary).items()
     ]
-    if summary.lines["train"] < FEWEST_FOR_OPENAI and not options.by_turn:
+    if summary.lines["train"] < FEWEST_FOR_OPENAI and options.for_openai:
         said.append(f"OpenAI's fine-tuning needs at least {FEWEST_FOR_OPENAI} training examples.")
     if options.held_out and not summary.lines["validation"]:
         said.append("No question fell into the validation file. Hold out a larger share.")
