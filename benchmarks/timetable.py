@@ -260,7 +260,7 @@ def gather(browser: Browser, lab: Lab, url: str, hosts_locale: str, pictures: Pa
 
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("lessons", nargs="*", help="such as 5-labelling; all seven if none is named")
+    parser.add_argument("lessons", nargs="*", help="such as 5-labelling; all if none is named")
     parser.add_argument("--pictures", type=Path, help="a folder for screenshots")
     parser.add_argument("--host", choices=("en", "zh-CN"), default="zh-CN", help="also the projector's language")
     chosen = parser.parse_args()

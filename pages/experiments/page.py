@@ -12,10 +12,14 @@ from react_core.common.language import N_, _
 from react_core.records.filters import RunFilter
 from react_core.services.batches.experiments import experiment_names, first_experiment
 from react_core.services.runs.queries import count_runs
+from react_core.services.runs.recordings import TUNED_BATCH
+from react_core.services.transfer.exports import in_batch
 
 lab = current_lab()
 lab.require_owner(N_("run experiments"))
-names = experiment_names(lab)
+if parameter("batch") == TUNED_BATCH:
+    in_batch(lab, TUNED_BATCH)  # A lab gets it on demand.
+names = list(dict.fromkeys([*experiment_names(lab), TUNED_BATCH]))
 if parameter("batch") not in ("", *names):
     replace_address(batch="")
     st.warning(_("That batch is not in this lab. It may have been renamed or deleted."))

@@ -141,9 +141,8 @@ def tuning_table(pairs: Sequence[TunedPair]) -> Table:
             "sign-flip test. Not significant does not mean equal."
         )
     ]
-    if elsewhere := sorted(
-        {row["prompted_batch"] or "" for row in rows if row.get("prompted_batch") != row.get("batch")}
-    ):
+    heads = [pair.head for pair in pairs if pair.head.get("prompted_batch") != pair.head.get("batch")]
+    if elsewhere := sorted({head["prompted_batch"] or _("No batch") for head in heads}):
         notes.append(_("Prompted runs are also taken from: {names}.", names=", ".join(elsewhere)))
     return Table("fine_tuning", _("Prompted against fine-tuned"), fields, rows, notes, list(map(_plain, rows)))
 
