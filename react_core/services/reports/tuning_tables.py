@@ -142,7 +142,7 @@ def tuning_table(pairs: Sequence[TunedPair]) -> Table:
         )
     ]
     heads = [pair.head for pair in pairs if pair.head.get("prompted_batch") != pair.head.get("batch")]
-    if elsewhere := sorted({head["prompted_batch"] or _("No batch") for head in heads}):
+    if elsewhere := sorted({head["prompted_batch"] or _("runs in no batch") for head in heads}):
         notes.append(_("Prompted runs are also taken from: {names}.", names=", ".join(elsewhere)))
     return Table("fine_tuning", _("Prompted against fine-tuned"), fields, rows, notes, list(map(_plain, rows)))
 
