@@ -66,7 +66,7 @@ def _rewound(run: Run, kept: int, branch: Branch) -> Run:
         reward=None,
         source_verdict=None,
         source_id="",
-        trained_on=False,
+        trained_on=run.trained_on and bool(kept or branch.field),
         requirements=(),
         outage=None,
         asking=None,

@@ -102,7 +102,7 @@ class Question(Record):
 
     @property
     def split_key(self) -> str:
-        """Coarser than its key, so that wordings which differ only in punctuation fall on one side of a split."""
+        """Wordings that differ only in articles or plain punctuation fall on one side of a split."""
         return self.key if "identity" in self.details else stable_id(normalise(self.text) or self.text)
 
     @property

@@ -15,9 +15,11 @@ from react_core.common.language import CHINESE, _, current_language
 from react_core.datasets.catalog import DatasetInfo
 from react_core.files.packs import is_fetched
 from react_core.models.local.files import is_ready, known_models
+from react_core.services.batches.presets import usual_styles
 from react_core.services.lessons.lesson_progress import is_newcomer
 from react_core.services.runs.queries import find_run
 from react_core.services.runs.recordings import CHINESE_DATASET, recording_of
+from react_core.services.runs.settings import chosen_model
 from react_core.services.runs.stepping import ModelAndWiki
 from react_core.tasks.plugins import missing_for
 from react_core.trace import Question, Run, Setup
@@ -49,7 +51,7 @@ with st.container(horizontal=True, vertical_alignment="center"):
     picked = question_picker(CLEARS, stored.question if stored else None)
     question = stored.question if stored else picked
     if isinstance(question, Question):
-        style = style_picker(question.task, "style", "react", CLEARS)
+        style = style_picker(question.task, "style", usual_styles([chosen_model(lab)])[0], CLEARS)
         setup = setup_picker(lab, question, Setup(model=model_picker(lab, person=True), style=style), CLEARS)
 
 if question is None:

@@ -68,11 +68,10 @@ def _score(runs: list[Measured]) -> Score:
     return Score(sum(run.right for run in runs), len(runs))
 
 
-def tuning_effect(prompted: Iterable[Measured], tuned: Iterable[Measured]) -> TuningEffect | None:
-    """None when they have no question in common."""
+def tuning_effect(prompted: Iterable[Measured], tuned: Iterable[Measured]) -> TuningEffect:
+    """They must have a question in common."""
     before, after = _by_question(prompted), _by_question(tuned)
-    if not (common := sorted(before.keys() & after.keys())):
-        return None
+    common = sorted(before.keys() & after.keys())
     return TuningEffect(
         _performance([before[question] for question in common]),
         _performance([after[question] for question in common]),

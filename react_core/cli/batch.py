@@ -41,7 +41,10 @@ class _Output:
         if run.id in self._seen:  # After a download, the plan starts over.
             return
         self._seen.add(run.id)
-        self.by_setup[f"{arm_title(run.setup.style, run.setup.variant)}, {run.setup.model.title}"].add(run)
+        model = run.setup.model
+        namesakes = any(each.model.title == model.title and each.model.name != model.name for each in self._plan.setups)
+        name = model.name if namesakes else model.title
+        self.by_setup[f"{arm_title(run.setup.style, run.setup.variant)}, {name}"].add(run)
         if self._traces:
             self._traces.on_run(run)
         if self._as_json:
@@ -89,8 +92,8 @@ def _run_with_model(lab: Lab, plan: Plan, output: _Output) -> BatchScore:
 
     try:
         return attempt()
-    except ModelMissing:
-        name = next(setup.model.name for setup in plan.setups if setup.model.backend == "local")
+    except ModelMissing as missing:
+        name = missing.name
         size = size_in_words(known_models()[name].download_bytes)
         if not agrees(f"The next reply is not recorded. Download the local model {name} once ({size})?"):
             raise

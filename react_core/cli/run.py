@@ -135,13 +135,13 @@ def run(
 
     lab = open_lab()
     check_plan(lab, plan if name is None else plan.but(name=name))
-    asked, plan = plan.runs_per_setup, plan.without_trained()
-    if trained := (asked - plan.runs_per_setup) // repeats:
+    asked, plan = len(plan.indices), plan.without_trained()
+    if trained := asked - len(plan.indices):
         tell(f"Left out, questions that a model was fine-tuned on: {trained:,}")
     if only_estimate:
         show_estimate(lab, plan, as_json=as_json)
         return
     plan = plan.but(name=claim_name(lab, plan) if name is None else " ".join(name.split()))
-    if n is not None and n > len(plan.indices):
-        tell(f"{plan.dataset} has only {len(plan.indices):,} questions, so all of them are taken.")
+    if n is not None and n > asked:
+        tell(f"{plan.dataset} has only {asked:,} questions, so all of them are taken.")
     carry_out(lab, plan, quiet=quiet, as_json=as_json)

@@ -7,6 +7,7 @@ from typer import Option
 
 from react_core.cli.export import BatchName
 from react_core.cli.model_options import resumable
+from react_core.common.errors import LabError
 
 
 def train(
@@ -26,12 +27,13 @@ def train(
     from react_core.services.lab import open_lab
     from react_core.services.training import tuning
 
+    if not 0 <= share < 1:
+        raise LabError("The share that is held out must be at least 0 and below 1, such as 0.1.")
     options = TrainingOptions(
         batch=name, style=style, base=base, steps=steps, held_out=share, false_positives=not sound, repaired=repaired
     )
-    folder = out.expanduser()
     if only_estimate:
-        tuning.estimate_training(open_lab(), TrainingProgress(only_estimate=True), options, folder)
+        tuning.estimate_training(open_lab(), TrainingProgress(only_estimate=True), options, out)
         return
     with resumable():
-        show_result(tuning.train(open_lab(), TrainingProgress(), options, folder), folder)
+        show_result(tuning.train(open_lab(), TrainingProgress(), options, out), out)

@@ -36,6 +36,9 @@ class TrainingProgress(DownloadProgress, TrainingWatcher):
         left = count_of(training.steps - estimate.steps_done, "step")
         self._say(f"{resumed}Estimate: {duration(estimate.seconds)} for {left} on {estimate.device}.")
 
+    def on_found_done(self) -> None:
+        tell("This training had already ended. To train on the batch as it is now, choose another --out.")
+
     def on_step(self, step: int, loss: float) -> None:
         self._losses.append(loss)
         seconds = (time.monotonic() - self._started) / (step - self._first) * (self._steps - step)

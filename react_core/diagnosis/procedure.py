@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from react_core.analysis import rules
 from react_core.analysis.near_miss import near_miss
 from react_core.common.errors import LabError
-from react_core.common.language import _
+from react_core.common.language import N_, _
 from react_core.diagnosis.own import check_own
 from react_core.diagnosis.records import ArmName, Cell, Diagnosis, DiagnosisRequest, Repair, Trial
 from react_core.diagnosis.repairs import repairs_for
@@ -18,6 +18,7 @@ from react_core.diagnosis.testing import FEWEST_SAMPLES, beats, confirmed, leads
 from react_core.diagnosis.trials import EXTRA_TURNS, Attempt
 from react_core.envs.logged import log_of
 from react_core.envs.registry import check_wiki
+from react_core.models.local.tuned import was_trained_on
 from react_core.styles.catalog import CLOSED_BOOK
 from react_core.tasks.catalog import TASKS
 from react_core.trace import Run, Setup
@@ -27,6 +28,7 @@ _WHILE_LEADING = 3
 """A repair that leads may have this many times the samples."""
 _FIRST_WEIGHT = 0.6
 """The first suspect's share of the 5%. It lets three rescues against three failures confirm it."""
+_TRAINED_ON = N_("The model was fine-tuned on this question, so no repair can be scored. Choose another run or model.")
 
 Play = Callable[[Sequence[Attempt]], list[Trial]]
 
@@ -41,6 +43,8 @@ def obstacle(run: Run) -> str | None:
             "log cannot stand in for that agent's tools and user. Fork it by hand in Step, where it "
             "keeps its own prompt and tools."
         )
+    if run.trained_on:
+        return _(_TRAINED_ON)
     if run.question.gold is None and (run.reward is None or run.imported):
         return _("This run has no gold answer, so a rescue could not be told from a failure. Pick a scored run.")
     if run.tools or ((task := TASKS.get(run.question.task)) and not task.repeatable):
@@ -68,6 +72,8 @@ def plan(run: Run, request: DiagnosisRequest) -> Diagnosis:
     """What would be tried. No model is called."""
     if reason := obstacle(run):
         raise LabError(reason)
+    if was_trained_on(request.model, run.question):
+        raise LabError(_(_TRAINED_ON))
     check_request(request)
     for repair in request.own:
         check_own(run, repair)

@@ -67,6 +67,8 @@ def _scores(run: Run, outcome: str) -> Json:
 
 def to_sample(run: Run, outcome: str, labels: Sequence[Label], sample_id: str, epoch: int) -> Json:
     """`outcome` is the store's, which knows a person's verdict on a run that has no gold answer."""
+    if run.trained_on:  # Whatever reads the log would score it.
+        run = run.but(question=run.question.but(gold=None, aliases=()), reward=None)
     model, reply = run.setup.model.name, {"role": "assistant", "content": run.answer or ""}
     about: Json = {"style": run.setup.style, "model": model, "batch": run.batch, "status": run.status}
     about |= {"run_id": run.id, OWN_SETUP: run.setup.model_dump(mode="json", exclude={"model": {"base_url"}})}

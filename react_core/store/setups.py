@@ -18,6 +18,10 @@ def server_of(model: ModelSpec) -> str:
     return model.base_url or model.backend
 
 
+def training_of(model: ModelSpec) -> str:
+    return model.tuning.id[:8] if model.tuning else ""
+
+
 def _fitted_to_question(run: Run, phase: str, prompt: Prompt) -> bool:
     """A game's examples, or the toolbox's language, follow the question and are no choice of the set-up."""
     task = run.question.task
@@ -43,7 +47,7 @@ def settings_of(run: Run) -> str:
     if "cot-sc" in phases:
         found["samples"] = setup.samples
     if tuning := setup.model.tuning:
-        found |= {"base": tuning.base, "training": tuning.id[:8]}
+        found |= {"base": tuning.base, "training": training_of(setup.model)}
     for phase, prompt in run.prompts.items():
         if not prompt.trained and not _fitted_to_question(run, phase, prompt):
             text = (prompt.instruction, prompt.examples, prompt.actions, prompt.later_thoughts, prompt.spelling)

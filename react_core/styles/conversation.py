@@ -11,6 +11,7 @@ from react_core.common.prompt_templates import say
 from react_core.models.base import Exchange, Request, ToolSpec
 from react_core.styles.parser import read_turn
 from react_core.styles.text_calls import ANSWER_TOOLS, RESULT_TAGS, joined, read_fence, read_text_calls, split_thinking
+from react_core.styles.tuned import require_prompted
 from react_core.trace import ModelSpec, Reply, Run, Step, ToolCall, ToolSchema, ToolUse
 
 Protocol = Literal["native", "fence", "tags", "labels"]
@@ -135,8 +136,7 @@ def _as_transcript(request: Request) -> Request:
 
 def conversation_request(run: Run, before: Sequence[Step], model: ModelSpec, thought: str) -> Request:
     """`thought` is an edited one. Models no longer accept a half-written turn, so it is a turn of its own."""
-    if model.tuning:
-        raise LabError(_("A fine-tuned model cannot go on with another agent's prompt. Choose another model."))
+    require_prompted(model)
     speaker = next_speaker(run, before)
     question = run.first_message
     exchanges = _alternating(

@@ -18,6 +18,11 @@ def fits(model: ModelSpec, style: str) -> bool:
     return model.tuning is None or phases == {model.tuning.style}
 
 
+def require_prompted(model: ModelSpec | None) -> None:
+    if model and model.tuning:
+        raise LabError(_("A fine-tuned model can only take the turns that it was trained on. Choose another model."))
+
+
 def same_turns(one: Prompt, other: Prompt) -> bool:
     return (one.actions, one.spelling, one.later_thoughts) == (other.actions, other.spelling, other.later_thoughts)
 

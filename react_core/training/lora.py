@@ -2,11 +2,13 @@
 
 # not translated: the whole file, which only the command reaches.
 
+import math
 import os
 import shutil
 import time
 import warnings
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 from statistics import mean
 from typing import Any
@@ -21,6 +23,7 @@ from huggingface_hub import constants
 from peft import LoraConfig
 from trl import SFTConfig, SFTTrainer
 
+from react_core.common.errors import LabError, one_line
 from react_core.common.paths import atomically
 from react_core.models.local import layout
 from react_core.training.examples import IGNORED, Example
@@ -39,16 +42,46 @@ _MOST_ACTIVATIONS = 4e9
 constants.HF_HUB_DISABLE_TELEMETRY = True
 
 
+def _finite(loss: float) -> float:
+    if not math.isfinite(loss):
+        raise LabError("The loss is not a number, so nothing was saved. Check the base's weights, or choose another.")
+    return loss
+
+
+def _load(base: Path, dtype: Any) -> Any:
+    try:
+        model, found = transformers.AutoModelForCausalLM.from_pretrained(
+            base, dtype=dtype, local_files_only=True, output_loading_info=True
+        )
+    except Exception as error:  # It passes on those of several libraries.
+        raise layout.unsupported(base, f"its weights cannot be loaded ({one_line(error, 100)})") from error
+    if missing := sorted(found["missing_keys"]):  # They would be drawn at random.
+        raise layout.unsupported(base, f"its weights lack {missing[0]}")
+    return model
+
+
+@contextmanager
+def _enough_memory() -> Iterator[None]:
+    try:
+        yield
+    except (MemoryError, RuntimeError) as error:
+        # Only a GPU's shortage has a class of its own.
+        if isinstance(error, RuntimeError) and "memory" not in str(error):
+            raise
+        raise LabError("Training ran out of memory. Free some, or choose a smaller --base.") from error
+
+
 class _Progress(transformers.TrainerCallback):  # type: ignore[misc]
     def __init__(self, work: Path, on_step: Callable[[int, float], None]) -> None:
         self._work, self._on_step, self._due = work, on_step, 0.0
 
     def on_step_end(self, args: Any, state: Any, control: Any, **_others: Any) -> None:
-        control.should_save = time.monotonic() >= self._due or state.global_step == state.max_steps
+        # Resumed from its last step, the trainer would take one more.
+        control.should_save = time.monotonic() >= self._due and state.global_step < state.max_steps
 
     def on_log(self, args: Any, state: Any, control: Any, logs: dict[str, float], **_others: Any) -> None:
         if "loss" in logs:
-            self._on_step(state.global_step, logs["loss"])
+            self._on_step(state.global_step, _finite(logs["loss"]))
 
     def on_save(self, args: Any, state: Any, control: Any, **_others: Any) -> None:
         name = f"checkpoint-{state.global_step}"
@@ -86,6 +119,7 @@ def _dataset(examples: Sequence[Example]) -> Any:
 class LoraTrainer:
     """`work` holds its checkpoints, and it goes on from the latest."""
 
+    @_enough_memory()
     def __init__(self, base: Path, work: Path, examples: Sequence[Example], steps: int, end: int) -> None:
         _quieten()
         self._base, self._work, self._examples = base, work, examples
@@ -93,9 +127,7 @@ class LoraTrainer:
         self._checkpoint = work / latest.read_text(encoding="utf-8") if latest.exists() else None
         self.steps_done = int(self._checkpoint.name.rpartition("-")[2]) if self._checkpoint else 0
         half = torch.cuda.is_available() and torch.cuda.is_bf16_supported(including_emulation=False)
-        model = transformers.AutoModelForCausalLM.from_pretrained(
-            base, dtype=torch.bfloat16 if half else torch.float32, local_files_only=True
-        )
+        model = _load(base, torch.bfloat16 if half else torch.float32)
         tokenizer = transformers.PreTrainedTokenizerFast(tokenizer_file=str(base / layout.TOKENIZER_FILE))
         tokenizer.pad_token = tokenizer.eos_token = tokenizer.convert_ids_to_tokens(end)
         features = model.config.hidden_size * model.config.num_hidden_layers
@@ -115,6 +147,7 @@ class LoraTrainer:
             pad_to_multiple_of=None,
             dataloader_pin_memory=False,
             logging_steps=1,
+            logging_nan_inf_filter=False,
             save_strategy="no",
             report_to="none",
             disable_tqdm=True,
@@ -127,6 +160,7 @@ class LoraTrainer:
         self._trainer.remove_callback(transformers.PrinterCallback)
         self.device = "the CPU" if settings.device.type == "cpu" else "the GPU"
 
+    @_enough_memory()
     def seconds_an_example(self) -> float:
         """Timed on one of the usual length. The first try is slow, so it is repeated unless that would take long."""
         trainer, usual = self._trainer, mean(len(example.input_ids) for example in self._examples)
@@ -138,11 +172,12 @@ class LoraTrainer:
             started = time.monotonic()
             loss = trainer.compute_loss(trainer.model, batch)
             loss.backward()
-            loss.item()  # Waits for a GPU.
+            _finite(loss.item())  # Also waits for a GPU.
             tries.append(time.monotonic() - started)
         trainer.model.zero_grad()
         return min(tries) * usual / len(example["input_ids"])
 
+    @_enough_memory()
     def train(self, on_step: Callable[[int, float], None]) -> list[float]:
         """Gives the loss of every step, those before a resume included."""
         self._trainer.add_callback(_Progress(self._work, on_step))
@@ -153,7 +188,7 @@ class LoraTrainer:
         """Without the adapter, and with it."""
         with self._trainer.model.disable_adapter():
             before = self._trainer.evaluate(_dataset(examples))["eval_loss"]
-        return before, self._trainer.evaluate(_dataset(examples))["eval_loss"]
+        return _finite(before), _finite(self._trainer.evaluate(_dataset(examples))["eval_loss"])
 
     def save(self, folder: Path) -> None:
         """The adapter, and the base with the adapter merged into it, which is what the lab runs."""

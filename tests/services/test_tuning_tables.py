@@ -41,7 +41,10 @@ def test_a_tuned_model_meets_its_own_base_on_the_questions_that_both_were_scored
     store(lab, BASE, "r" * 13, wiki="live")
     assert pairs_in(lab) == []
     store(lab, BASE, "w" * 13, batch="earlier")
+    store(lab, BASE, "r", batch="a trial")
     assert "earlier" in tuning_table(pairs_in(lab)).notes[-1]
+    store(lab, BASE, "w" * 13, prompt="one-example")
+    assert pairs_in(lab)[0].head["name"] == "ReAct · against the prompt one-example"
     store(lab, BASE, "rwwwwbbrwww-r")
     pairs = pairs_in(lab)
     [row] = tuning_table(pairs).records

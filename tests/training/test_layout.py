@@ -1,5 +1,6 @@
 """A tuned model is given, token for token, what it was trained on. Only its network is stood in for."""
 
+import re
 import shutil
 from collections import Counter
 
@@ -9,10 +10,13 @@ from tokenizers import Tokenizer, decoders, models, pre_tokenizers, trainers
 from react_core import forks, loop
 from react_core.common.errors import LabError
 from react_core.datasets.catalog import open_dataset
+from react_core.diagnosis.procedure import plan
+from react_core.diagnosis.records import DiagnosisRequest
 from react_core.envs.registry import open_environment
+from react_core.exporters.inspect_log import to_sample
 from react_core.models.local import engine, layout
 from react_core.models.local.model import LocalModel, prompt_text
-from react_core.models.local.tuned import TRAINING_FILE, TrainingOptions
+from react_core.models.local.tuned import TRAINING_FILE, TrainingOptions, was_trained_on
 from react_core.models.registry import choose_model
 from react_core.services.training.data import prepare
 from react_core.styles.requests import request_of
@@ -154,4 +158,21 @@ def test_a_fork_that_changes_the_model_changes_the_prompt(tune):
     assert (onward.answer, onward.outcome) == ("Odense", "unscored")
     other = turns("Finish[Odense]")
     edited = to_the_end(forks.fork(rerun(prompted, model), 1, Edit(field="observation", text="Odense.")), other)
-    assert (other.requests[0].examples, edited.outcome) == (examples, "right")
+    assert (other.requests[0].examples, edited.outcome) == (examples, "unscored")
+    assert to_the_end(forks.fork(edited, 1), turns("Finish[Odense]")).outcome == "right"
+
+
+def test_a_training_question_is_known_in_every_guise(tune):
+    run = made_run(NOBEL, answer="Sanremo", text="Where did Nobel's life end,in 1896-97?")
+    shop = played(*CASES["shop"])
+    model, _ = tune([run, shop], "react")
+    for text in ("where did Nobel’s life end, in 1896–97", "Where did Nobels life endin 189697?"):
+        assert was_trained_on(model.spec, Question(text=text))
+    assert not was_trained_on(model.spec, Question(text="Where did Nobel's life begin?"))
+    capped = re.sub(r"than [\d.]+ dollars", "than 999.00 dollars", shop.question.text)
+    assert capped != shop.question.text
+    assert was_trained_on(model.spec, Question(text=capped, task="webshop", details={"identity": "on a server"}))
+    with pytest.raises(LabError, match="no repair can be scored"):
+        plan(run, DiagnosisRequest(model=model.spec))
+    sample = to_sample(run.but(trained_on=True, reward=1), "unscored", (), "id", 1)
+    assert not sample["target"] and not sample["scores"]

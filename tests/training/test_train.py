@@ -76,7 +76,7 @@ def test_the_command_resumes_after_a_kill_and_its_model_runs(smollm2, capsys):
     with pytest.raises(LabError, match="cannot be scored"):
         run_command(backend="local", model=["tuned"], idx=min(seen))
     run_command(backend="local", model=["tuned"], n=8, name="after", quiet=True)
-    assert f"fine-tuned on: {len(drawn & seen)}\n" in capsys.readouterr().err
+    assert capsys.readouterr().err == f"Left out, questions that a model was fine-tuned on: {len(drawn & seen)}\n"
     rows = list_runs(lab, RunFilter(batch=["after"]), 99)
     assert {(row.question_index, row.style, row.model) for row in rows} == {
         (n, "standard", "tuned") for n in drawn - seen
@@ -139,6 +139,28 @@ def test_bad_input_is_refused_before_anything_is_written(smollm2, tmp_path):
             tuning.train(lab, tuning.TrainingWatcher(), options, tmp_path / folder)
     assert not (tmp_path / "new").exists()
     assert [path.name for path in (tmp_path / "mine").iterdir()] == ["config.json"]
+
+
+def test_a_base_that_cannot_be_trained_is_named_and_leaves_the_folder_free(tiny, tmp_path):
+    from safetensors.torch import load, save
+
+    lab, weights = open_lab(), load((tiny / "model.safetensors").read_bytes())
+    for number, (name, content, cause) in enumerate(
+        [
+            ("tokenizer.json", b"{", "tokenizer.json cannot be read"),
+            ("model.safetensors", b"half", "weights cannot be loaded"),
+            (
+                "model.safetensors",
+                save({key: each for key, each in weights.items() if "mlp" not in key}),
+                "weights lack",
+            ),
+            ("model.safetensors", save({key: each / 0 for key, each in weights.items()}), "not a number"),
+        ]
+    ):
+        (shutil.copytree(tiny, base := tmp_path / str(number)) / name).write_bytes(content)
+        options = TrainingOptions(batch="recorded-3b", style="standard", base=str(base))
+        with pytest.raises(LabError, match=cause):
+            tuning.train(lab, tuning.TrainingWatcher(), options, tmp_path / "out")
 
 
 @pytest.mark.parametrize("shape", ["messages", "prompt-completion"])

@@ -1,6 +1,5 @@
 """A running WebShop server: its address, its pages and its goals."""
 
-import re
 import time
 from bisect import bisect_left
 from collections.abc import Iterator
@@ -12,6 +11,7 @@ from urllib.parse import quote, urlsplit
 
 from react_core.common.errors import LabError, ShopOutage
 from react_core.common.language import _
+from react_core.common.price_caps import without_price_cap
 from react_core.common.progress import current_watcher
 from react_core.envs.webshop.markup import ServerPage, Unreadable
 from react_core.envs.wiki.api import user_agent
@@ -27,7 +27,6 @@ MOST_GOALS = 1_000_000
 CONNECT_SECONDS, PAGE_SECONDS = 4.0, 60.0
 _LARGEST_PAGE = 2_000_000
 _LONGEST_INSTRUCTION = 2000
-_PRICE_CAP = re.compile(r", and price lower than [\d.]+ dollars$")  # not translated
 
 
 class _ServerError(Exception):
@@ -181,5 +180,5 @@ class ShopServer:
                     _("The server has no goal {number}. Choose one from 0 to {last}.", number=number, last=count - 1)
                 )
         # A restart draws another price cap. It is still one goal, to be counted once and paired with itself.
-        details = {"identity": stable_id("server", number, _PRICE_CAP.sub("", text)), "server": self.address}
+        details = {"identity": stable_id("server", number, without_price_cap(text)), "server": self.address}
         return Question(text=text, task="webshop", dataset=SERVER_DATASET, index=number, details=details)

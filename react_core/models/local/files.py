@@ -25,6 +25,7 @@ class ModelMissing(Outage):
     """The model has to be downloaded first, and only the user may start that."""
 
     def __init__(self, name: str) -> None:
+        self.name = name
         option = "" if name == DEFAULT_MODEL else f" --model {name}"  # not translated
         super().__init__(
             _(
@@ -77,7 +78,9 @@ def is_ready(name: str) -> bool:
     """Whether the model can run without a download. Raises LabError for a name that is no model."""
     name = canonical_name(name)
     converted = _converted_folder(name)
-    return name not in known_models() or layout.is_converted(converted)
+    if name not in known_models() or layout.is_converted(converted):
+        return True
+    return hub.downloaded_bytes(_kept_folder(name)) >= known_models()[name].download_bytes
 
 
 def prepare(name: str, watcher: Watcher = SILENT) -> Path:
@@ -97,6 +100,10 @@ def prepare(name: str, watcher: Watcher = SILENT) -> Path:
     return target
 
 
+def _kept_folder(name: str) -> Path:
+    return home() / "models" / "checkpoints" / name
+
+
 def checkpoint_of(name: str, watcher: Watcher = SILENT) -> Path:
     """The model with its own weights, to train on. One that has to be downloaded is kept."""
     if (model := known_models().get(name)) is None:
@@ -104,7 +111,7 @@ def checkpoint_of(name: str, watcher: Watcher = SILENT) -> Path:
         return Path(name)
     if cached := hub.cached_checkpoint(model, watcher):
         return cached
-    folder = make_folder(home() / "models" / "checkpoints" / name)
+    folder = make_folder(_kept_folder(name))
     with _alone_in(home() / "models", watcher):
         _need_space(folder, model.download_bytes - hub.downloaded_bytes(folder))
         return hub.download(model, folder, watcher)
@@ -150,6 +157,9 @@ def _checkpoint(name: str, scratch: Path, watcher: Watcher) -> Iterator[Path]:
     elif cached := hub.cached_checkpoint(model, watcher):
         _need_space(scratch, _CONVERTED_SHARE * model.download_bytes)
         yield cached
+    elif (kept := _kept_folder(name)).is_dir():
+        _need_space(scratch, (1 + _CONVERTED_SHARE) * model.download_bytes - hub.downloaded_bytes(kept))
+        yield hub.download(model, kept, watcher)
     else:
         folder = make_folder(home() / "models" / f".download-{name}")
         _need_space(scratch, (1 + _CONVERTED_SHARE) * model.download_bytes - hub.downloaded_bytes(folder))

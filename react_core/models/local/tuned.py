@@ -2,16 +2,18 @@
 
 from functools import lru_cache
 from pathlib import Path
+from typing import Literal
 
 from pydantic import ValidationError
 
 from react_core.common.errors import LabError, Outage
 from react_core.common.language import _
-from react_core.models.local.files import known_models
+from react_core.common.price_caps import without_price_cap
+from react_core.models.local.files import canonical_name, known_models
 from react_core.models.local.layout import CONFIG_FILE
-from react_core.trace import ModelSpec, Question, Record, Tuning
+from react_core.trace import ModelSpec, Question, Record, Tuning, stable_id
 
-TRAINING_FILE = "training.json"
+TRAINING_FILE = "react-lab-training.json"
 
 
 class TrainingOptions(Record):
@@ -25,11 +27,11 @@ class TrainingOptions(Record):
 
 
 class Training(Record):
-    format_version: int = 1
+    format_version: Literal[1] = 1
     options: TrainingOptions
     tuning: Tuning
     questions: frozenset[str]
-    """The `split_key` of each that it was trained on, and of those that its base was."""
+    """The `keys_of` each that it was trained on, and of those that its base was."""
     runs: int
     held_out_runs: int
     left_out: dict[str, int]
@@ -42,6 +44,14 @@ class Training(Record):
     """Of each step."""
     held_out_loss: tuple[float, float] | None = None
     """Before and after."""
+
+
+def keys_of(question: Question) -> set[str]:
+    """All that it is known by. A shop's goal has another identity on a server, and another price cap at each start."""
+    goal = [stable_id("webshop", without_price_cap(question.text).casefold().strip(" ."))] * (
+        question.task == "webshop"
+    )
+    return {question.key, question.split_key, *goal}
 
 
 def read_training(folder: Path) -> Training | None:
@@ -72,7 +82,7 @@ def tuning_of(name: str) -> Tuning | None:
 
 def check_tuning(spec: ModelSpec) -> None:
     """A run keeps its model's name, and the folder may since have been given other weights."""
-    if tuning_of(spec.name) != spec.tuning:
+    if tuning_of(spec.name if spec.tuning else canonical_name(spec.name)) != spec.tuning:
         raise Outage(
             _("The model in {folder} has been removed or trained anew. Choose the model again.", folder=spec.name)
         )
@@ -86,4 +96,4 @@ def _questions(spec: ModelSpec) -> frozenset[str]:
 
 
 def was_trained_on(spec: ModelSpec, question: Question) -> bool:
-    return spec.tuning is not None and question.split_key in _questions(spec)
+    return spec.tuning is not None and not _questions(spec).isdisjoint(keys_of(question))

@@ -24,7 +24,7 @@ from react_core.services.lab import Lab
 from react_core.services.runs.recordings import RECORDED_BATCH
 from react_core.store.listing import batch_names, count_by, list_runs
 from react_core.store.runs import load_runs
-from react_core.store.setups import server_of
+from react_core.store.setups import server_of, training_of
 from react_core.trace import Run, Setup
 
 _OPEN = ("running", "paused")
@@ -36,7 +36,7 @@ class BatchProgress:
     complete: bool
     job: Job | None
     ended: Counter[tuple[str, ...]]
-    """By style, variant, model and server."""
+    """By style, variant, model, server and training."""
     paused: int
     spent: Spending
 
@@ -45,7 +45,8 @@ class BatchProgress:
         return self.job is not None and self.job.active
 
     def done_in(self, setup: Setup) -> int:
-        ended = self.ended[setup.style, setup.variant, setup.model.title, server_of(setup.model)]
+        model = setup.model
+        ended = self.ended[setup.style, setup.variant, model.title, server_of(model), training_of(model)]
         return min(ended, self.plan.runs_per_setup)
 
     @property
@@ -137,7 +138,8 @@ def progress_of(lab: Lab, name: str) -> BatchProgress | None:
     counts = count_by(lab.db, RunFilter(batch=[name]), "style", "variant", "model", "settings", "status")
     ended: Counter[tuple[str, ...]] = Counter()
     for (style, variant, model, settings, status), count in counts.items():
-        ended[style, variant, model, json.loads(settings)["server"]] += 0 if status in _OPEN else count
+        own = json.loads(settings)
+        ended[style, variant, model, own["server"], own.get("training", "")] += 0 if status in _OPEN else count
     paused = sum(count for key, count in counts.items() if key[-1] == "paused")
     return BatchProgress(batch.plan.but(name=name), batch.complete, job, ended, paused, spending_of(lab, batch.uid))
 

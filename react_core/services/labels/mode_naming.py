@@ -16,6 +16,7 @@ from react_core.services.lab import Lab
 from react_core.services.labels.notes import Group
 from react_core.services.runs.stepping import model_for
 from react_core.store.documents import DocumentCollection
+from react_core.styles.tuned import require_prompted
 from react_core.trace import ModelSpec, Record, stable_id
 
 MOST_GROUPS = 20
@@ -93,5 +94,6 @@ def start_naming(lab: Lab, study: str, groups: Sequence[Group], model: ModelSpec
     lab.require_owner(N_("ask a model to name modes"))
     if model == PERSON:
         raise LabError(_("Only a model can propose names. Choose one."))
+    require_prompted(model)
     # not translated
     submit(lab, naming_key(lab, study), "mode names", model=model.model_dump(), groups=[*map(_shown, groups)])

@@ -41,6 +41,7 @@ from react_core.store.suggestions import (
     suggestions_for,
     unsuggested_runs,
 )
+from react_core.styles.tuned import require_prompted
 from react_core.trace import ModelSpec, Run, stable_id
 
 MOST_EXAMPLES = 12
@@ -71,6 +72,7 @@ def _check(lab: Lab, judge: ModelSpec | None) -> None:
     lab.require_owner(N_("apply the rules to many runs") if judge is None else N_("ask a judge"))
     if judge == PERSON:
         raise LabError(_("A judge has to be a model. Choose one."))
+    require_prompted(judge)
 
 
 def _by_rules(run: Run) -> Suggestion:

@@ -3,7 +3,7 @@
 import csv
 import json
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cache
 from typing import Any
@@ -41,24 +41,37 @@ def is_tuned(arm: Arm) -> bool:
     return "base" in json.loads(arm.settings)
 
 
+def _is_limit(part: str) -> bool:  # not translated: as `Setup.variant` words them.
+    return part.endswith(" turns") or part.startswith("no ")
+
+
 def _conditions(arm: Arm) -> tuple[object, ...]:
     """All but the model and its prompt, which are what training changes."""
     apart = ("base", "training", "prompt")
     settings = {name: each for name, each in json.loads(arm.settings).items() if name.partition(":")[0] not in apart}
-    # not translated: as `Setup.variant` words them.
-    return settings, [part for part in arm.variant.split(", ") if part.endswith(" turns") or part.startswith("no ")]
+    return settings, list(filter(_is_limit, arm.variant.split(", ")))
 
 
-def _prompted(lab: Lab, tuned: Arm) -> list[Arm]:
-    """Its base under the same conditions: in its own batch, or else in the newest, and with the plainest prompt."""
+def _measured(lab: Lab, arm: Arm) -> list[Measured]:
+    rows = run_measures(lab.db, arm.runs)
+    return [Measured(f"{key}/{gold}/{index}", *figures) for key, gold, index, *figures in rows]
+
+
+def _prompt_name(arm: Arm) -> str:
+    """Empty for the default."""
+    return ", ".join(part for part in arm.variant.split(", ") if not _is_limit(part))
+
+
+def _against_base(lab: Lab, tuned: Arm) -> tuple[Arm, TuningEffect] | None:
+    """The base's set-ups rank by the same batch, the default prompt, the questions in common, and then age."""
     only = RunFilter(dataset=[tuned.dataset], style=[tuned.style], model=[json.loads(tuned.settings)["base"]])
     alike = [arm for arm in sides_of(lab, only) if not is_tuned(arm) and _conditions(arm) == _conditions(tuned)]
-    return sorted(alike, key=lambda arm: (arm.batch != tuned.batch, len(arm.variant)))
-
-
-def _measured(lab: Lab, arm: Arm) -> Iterator[Measured]:
-    for key, gold, index, *figures in run_measures(lab.db, arm.runs):
-        yield Measured(f"{key}/{gold}/{index}", *figures)
+    own, theirs = _measured(lab, tuned), {arm: _measured(lab, arm) for arm in alike}
+    questions = {run.question for run in own}
+    common = {arm: len(questions & {run.question for run in runs}) for arm, runs in theirs.items()}
+    ranks = {arm: (arm.batch == tuned.batch, not _prompt_name(arm), count) for arm, count in common.items() if count}
+    best = max(ranks, key=ranks.__getitem__, default=None)
+    return (best, tuning_effect(theirs[best], own)) if best else None
 
 
 def tuned_pairs(lab: Lab, results: Sequence[Result]) -> list[TunedPair]:
@@ -67,14 +80,14 @@ def tuned_pairs(lab: Lab, results: Sequence[Result]) -> list[TunedPair]:
     arms = sorted((each.arm for each in results if is_tuned(each.arm)), key=lambda arm: list(STYLES).index(arm.style))
     variants, pairs = variants_among(arms), []
     for arm in arms:
-        own = list(_measured(lab, arm))
-        effects = ((other, tuning_effect(_measured(lab, other), own)) for other in _prompted(lab, arm))
-        if found := next(((other, effect) for other, effect in effects if effect), None):
+        if found := _against_base(lab, arm):
             peers = [each for each in arms if (each.dataset, each.style) == (arm.dataset, arm.style)]
             told = {"model": arm.model, "batch": arm.batch, "variant": variant_title(variants[arm])}
             parts = [text for part, text in told.items() if len({getattr(each, part) for each in peers}) > 1]
             parts = parts or [told["variant"]] * (len(peers) > 1)
             head = {"dataset": arm.dataset, "style": arm.style, "model": arm.model, "base": found[0].model}
+            if prompt := _prompt_name(found[0]):
+                parts.append(_("against the prompt {name}", name=prompt))
             head["name"] = " · ".join(filter(None, [style_title(arm.style), *parts]))
             pairs.append(TunedPair(head | {"batch": arm.batch, "prompted_batch": found[0].batch}, found[1]))
     return pairs
@@ -89,9 +102,8 @@ def recorded_pairs() -> list[TunedPair]:
             runs[row["style"]][row["method"]].append(Measured(row["question"], *figures))
     head = {"dataset": RECORDED_RESULTS.stem, "base": RECORDED_BASE}
     return [
-        TunedPair(head | {"style": style, "name": style_title(style)}, effect)
+        TunedPair(head | {"style": style, "name": style_title(style)}, tuning_effect(own["prompted"], own["tuned"]))
         for style, own in runs.items()
-        if (effect := tuning_effect(own["prompted"], own["tuned"]))
     ]
 
 
@@ -142,7 +154,7 @@ def tuning_table(pairs: Sequence[TunedPair]) -> Table:
         )
     ]
     heads = [pair.head for pair in pairs if pair.head.get("prompted_batch") != pair.head.get("batch")]
-    if elsewhere := sorted({head["prompted_batch"] or _("runs in no batch") for head in heads}):
+    if elsewhere := sorted({head["prompted_batch"] for head in heads}):
         notes.append(_("Prompted runs are also taken from: {names}.", names=", ".join(elsewhere)))
     return Table("fine_tuning", _("Prompted against fine-tuned"), fields, rows, notes, list(map(_plain, rows)))
 

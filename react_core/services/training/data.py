@@ -12,7 +12,7 @@ from react_core.common.language import N_
 from react_core.envs.logged import log_of
 from react_core.models.local import layout
 from react_core.models.local.tokens import open_tokenizer
-from react_core.models.local.tuned import Training, TrainingOptions, read_training
+from react_core.models.local.tuned import Training, TrainingOptions, keys_of, read_training
 from react_core.services.lab import Lab
 from react_core.services.transfer.finetuning import ExportSummary, FinetuneOptions, part_of, right_runs
 from react_core.styles.catalog import style_title
@@ -76,7 +76,11 @@ def _end_token(base: Path) -> int:
 
 
 def prepare(runs: list[Run], options: TrainingOptions, base: Path, left_out: Counter[str]) -> tuple[Training, Examples]:
-    tokenizer, context = open_tokenizer(base), layout.read_config(base)["max_position_embeddings"]
+    try:
+        tokenizer = open_tokenizer(base)
+    except Exception as error:  # The library has no class for its errors.
+        raise layout.unsupported(base, f"its {layout.TOKENIZER_FILE} cannot be read") from error
+    context = layout.read_config(base)["max_position_embeddings"]
     examples, counts = Examples(train=[], validation=[], end=_end_token(base)), Counter[str]()
     seen, questions, prompts = set[str](), set[str](), dict[tuple[str, Prompt], None]()
     for run, prompt in _with_prompts(runs, options.style, left_out):
@@ -96,7 +100,7 @@ def prepare(runs: list[Run], options: TrainingOptions, base: Path, left_out: Cou
             counts[part := part_of(run.question, options.held_out)] += 1
             getattr(examples, part).extend(own)
             if part == "train":
-                questions.add(run.question.split_key)
+                questions |= keys_of(run.question)
                 prompts[run.question.task, prompt] = None
     if not examples.train:
         reasons = "; ".join(f"{what}: {count:,}" for what, count in (+left_out).items())

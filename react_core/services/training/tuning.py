@@ -56,6 +56,9 @@ class TrainingWatcher(Watcher):
     def on_step(self, step: int, loss: float) -> None:
         """Counted from 1."""
 
+    def on_found_done(self) -> None:
+        """The folder already holds this training, so there is no step."""
+
 
 def _checked(lab: Lab, options: TrainingOptions, folder: Path) -> TrainingOptions:
     lab.require_owner(N_("train a model"))
@@ -67,7 +70,8 @@ def _checked(lab: Lab, options: TrainingOptions, folder: Path) -> TrainingOption
     tuning_of(options.base)
     begun = read_training(folder)
     if begun and begun.options != options:
-        raise LabError(f"{folder} holds a training with other settings. Repeat those, or choose another --out.")
+        other = ", ".join(f"{name} {value}" for name, value in begun.options if value != getattr(options, name))
+        raise LabError(f"{folder} holds a training with other settings ({other}). Repeat those, or change --out.")
     if not begun and folder.exists() and (folder.is_file() or not all(map(_is_ours, folder.iterdir()))):
         raise LabError(f"{folder} is not an empty folder. Choose another --out.")
     if not all(map(importlib.util.find_spec, ("trl", "peft"))):
@@ -129,9 +133,10 @@ def estimate_training(lab: Lab, watcher: TrainingWatcher, options: TrainingOptio
 
 def _train(training: Training, examples: Examples, base: Path, folder: Path, watcher: TrainingWatcher) -> Training:
     (work := folder / _WORK).mkdir(exist_ok=True)
+    # First, so that a base which cannot be trained leaves the folder free for another.
+    trainer = _ready(training, examples, base, work, watcher)
     _write(work / _EXAMPLES_FILE, examples)
     _write(folder / TRAINING_FILE, training)
-    trainer = _ready(training, examples, base, work, watcher)
     training = training.but(losses=tuple(trainer.train(watcher.on_step)))
     if examples.validation:
         watcher.on_note("Measuring the loss on the runs that were held out")
@@ -154,6 +159,8 @@ def train(lab: Lab, watcher: TrainingWatcher, options: TrainingOptions, folder: 
             if planned is None or (training and training.tuning != planned[0].tuning):
                 raise LabError(f"Another process has changed {folder}. Run the command again.")
             training = _train(*planned, folder, watcher)
+        else:
+            watcher.on_found_done()
         shutil.rmtree(folder / _WORK, ignore_errors=True)
     remember(lab, folder)
     return training
