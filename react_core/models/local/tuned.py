@@ -48,10 +48,10 @@ class Training(Record):
 
 def keys_of(question: Question) -> set[str]:
     """All that it is known by. A shop's goal has another identity on a server, and another price cap at each start."""
-    goal = [stable_id("webshop", without_price_cap(question.text).casefold().strip(" ."))] * (
-        question.task == "webshop"
-    )
-    return {question.key, question.split_key, *goal}
+    keys = {question.key, question.split_key}
+    if question.task == "webshop":
+        keys.add(stable_id(question.task, without_price_cap(question.text).casefold().strip(" .")))
+    return keys
 
 
 def read_training(folder: Path) -> Training | None:
