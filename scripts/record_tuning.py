@@ -1,7 +1,7 @@
 """Remakes data/recordings/tuned: `python scripts/record_tuning.py`.
 
 It fine-tunes SmolLM2-135M in four styles on the right runs of hotpotqa-runs, and runs each beside the prompted base:
-on hotpotqa-offline, of which only the figures are kept, and on the first starter questions. It needs the extra `train`,
+on hotpotqa-offline, of which only the figures are kept, and on the starter questions. It needs the extra `train`,
 `react-lab fetch hotpotqa-runs hotpotqa-offline`, and under two hours of one core. Stopped, it resumes.
 """
 
@@ -30,8 +30,6 @@ from react_core.services.training.tuning import train
 from react_core.styles.tuned import TRAINABLE
 from react_core.trace import ModelSpec, Run, Setup, stable_id
 
-STARTER_QUESTIONS = 30
-
 
 def tuned(lab: Lab, style: str) -> ModelSpec:
     folder = home() / "tuned" / f"tuned-{style}"
@@ -39,9 +37,10 @@ def tuned(lab: Lab, style: str) -> ModelSpec:
     return choose_model("local", str(folder))
 
 
-def runs_on(lab: Lab, dataset: str, count: int, models: Sequence[ModelSpec]) -> list[Run]:
+def runs_on(lab: Lab, dataset: str, models: Sequence[ModelSpec]) -> list[Run]:
     setups = setups_of(preset_named("figure-3").arms, models, Setup(model=models[0]))
-    plan = Plan(name=f"figure-3-{dataset}", dataset=dataset, indices=tuple(range(count)), setups=setups)
+    indices = tuple(range(len(open_dataset(dataset))))
+    plan = Plan(name=f"figure-3-{dataset}", dataset=dataset, indices=indices, setups=setups)
     runs: list[Run] = []
     if run_batch(lab, SILENT, plan, on_run=runs.append).paused:
         raise LabError("Some runs were paused. Run the script again.")
@@ -77,12 +76,12 @@ def main() -> None:
     lab = open_lab()
     models = [choose_model("local", RECORDED_BASE), *(tuned(lab, style) for style in TRAINABLE)]
     RECORDED_RESULTS.parent.mkdir(exist_ok=True)
-    runs = runs_on(lab, RECORDED_RESULTS.stem, len(open_dataset(RECORDED_RESULTS.stem)), models)
+    runs = runs_on(lab, RECORDED_RESULTS.stem, models)
     with RECORDED_RESULTS.open("w", encoding="utf-8", newline="") as file:
         csv.writer(file, lineterminator="\n").writerows(figures_of(runs))
     for table in (tuning_tables.tuning_table, tuning_tables.tuning_cost_table):
         print(markdown_table(table(tuning_tables.recorded_pairs())), flush=True)
-    lines = [to_line(shipped(run)) + "\n" for run in runs_on(lab, "starter", STARTER_QUESTIONS, models)]
+    lines = [to_line(shipped(run)) + "\n" for run in runs_on(lab, "starter", models)]
     RECORDED_RESULTS.with_name("runs.jsonl").write_text("".join(lines), encoding="utf-8", newline="\n")
 
 
