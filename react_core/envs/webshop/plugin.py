@@ -45,11 +45,11 @@ def _example(phase: str, bare: Prompt) -> str:
     goal = Goal(shop=OWN, asin=asin_of(plan["product"]), **plan["goal"])
     question = goal.question(plan["request"], "")
     shop = Shop(own_catalogue(), goal, question.text)
-    state, steps = shop.state_after(()), []
+    state, steps, asins = shop.state_after(()), [], {"asin": goal.asin, "other": asin_of(plan["other"])}
     for thought, action in plan["turns"]:
-        effect = shop.act(state, call := ToolCall(action=action.format(asin=goal.asin)))
+        effect = shop.act(state, call := ToolCall(action=action.format(**asins)))
         call, state = call.but(observation=effect.observation), effect.state
-        steps.append(Step(thought=thought.format(asin=goal.asin) if phase == "react" else "", tool_calls=(call,)))
+        steps.append(Step(thought=thought.format(**asins) if phase == "react" else "", tool_calls=(call,)))
     return (NOTATION.question(question) + NOTATION.history(steps, bare)).rstrip() + "\n"
 
 
