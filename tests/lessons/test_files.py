@@ -36,7 +36,7 @@ def test_a_teachers_lesson_loads_however_it_was_saved(encoding):
 def test_a_file_of_the_same_name_replaces_a_lesson_and_changes_show_at_once():
     assert saved(name="1-loop.toml").lessons["1-loop"].title == "Café hour"
     found = saved(OWN.replace("Café hour", "Tea"), "1-loop.toml")
-    assert (len(found.lessons), found.lessons["1-loop"].title) == (7, "Tea")
+    assert (len(found.lessons), found.lessons["1-loop"].title) == (8, "Tea")
 
 
 @pytest.mark.parametrize(

@@ -16,6 +16,7 @@ from react_core.loop import advance
 from react_core.services.lessons.lesson_checks import faults
 from react_core.services.lessons.lesson_progress import reach_goal, run_named
 from react_core.services.lessons.lesson_scores import recorded_scores
+from react_core.services.reports.tuning_tables import recorded_pairs, tuning_cost_table, tuning_table
 from react_core.store.runs import add_run
 from react_core.styles.requests import request_of
 from react_core.styles.votes import tally
@@ -43,11 +44,11 @@ def seen(run):
 
 def test_seven_lessons_fill_the_timetable():
     found = course()
-    assert (len(found.lessons), found.problems) == (7, [])
+    assert (len(found.lessons), found.problems) == (8, [])
     timetable = re.findall(r"^\| (\d+) \| \d\. (.*?) \|", (ROOT / "docs/teaching.md").read_text("utf-8"), re.MULTILINE)
     starts = [*(int(start) for start, _ in timetable), 90]
     planned = [(title, starts[place + 1] - starts[place]) for place, (_, title) in enumerate(timetable)]
-    assert planned == [(lesson.title, lesson.minutes) for lesson in found.lessons.values()]
+    assert planned == [(lesson.title, lesson.minutes) for lesson in found.lessons.values()][:7]
 
 
 @pytest.mark.parametrize("name", NAMES)
@@ -185,3 +186,24 @@ def test_the_results(recorded, part):
     _, run = part(7, 6)
     assert run.steps[2].thought == "This does not mention a wife. I need to look up 1930."
     assert "This does not mention a prize. I need to look up 2003." in run.prompts["react"].examples
+
+
+def test_fine_tuning(recorded, part):
+    _, prompted, tuned = part(8, 1)
+    assert [bool(request_of(run, 0, run.calls[0]).examples) for run in (prompted, tuned)] == [True, False]
+    assert (prompted.em, tuned.em, tuned.setup.model.tuning.base) == (False, True, prompted.setup.model.name)
+    assert [
+        sum(run_named(recorded, f"recorded-tuned/starter/{number}/{style}").em for number in range(49))
+        for style in ("react", "tuned-react")
+    ] == [2, 9]
+    scores, costs = tuning_table(recorded_pairs()), tuning_cost_table(recorded_pairs())
+    assert [
+        (row["style"], row["questions"], round(97 * row["prompted"]), round(97 * row["tuned"]), row["significant"])
+        for row in scores.records
+    ] == [("standard", 97, 5, 3, False), ("cot", 97, 5, 2, False), ("act", 97, 2, 10, True), ("react", 97, 2, 8, False)]
+    assert [round(97 * row["broken"]) for row in costs.records[-2:]] == [40, 2]
+    assert not any(step.broke_format for step in part(8, 3)[1].steps)
+    manual = (ROOT / "docs/fine-tuning.md").read_text("utf-8")
+    rights = [cell for row in scores.cells() for cell in row[2:4]]
+    for right, row in zip(rights, costs.cells(), strict=True):
+        assert f"| {' | '.join([right, *row[2:]])} |" in manual
