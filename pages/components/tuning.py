@@ -11,7 +11,9 @@ from react_core.common.language import _, pgettext
 from react_core.files.tables import Row, percent, percent_range
 from react_core.services.reports.tuning_tables import METHODS, TunedPair, tuning_cost_table, tuning_table
 
-_COLOURS = {"prompted": "#A9B0BE", "tuned": ACCENT}
+# The bars are translucent, so that an interval shows inside them on a light and on a dark page.
+_FILLS = {"prompted": "rgba(124,132,148,0.35)", "tuned": "rgba(108,99,232,0.55)"}
+_LINES = {"prompted": INK, "tuned": ACCENT}
 
 
 def _figure(rows: Sequence[Row], width: int) -> go.Figure:
@@ -28,19 +30,23 @@ def _figure(rows: Sequence[Row], width: int) -> go.Figure:
             + _("{share}, 95% interval {range}", share=percent(mean.value), range=percent_range(mean.interval))
             for row, mean in zip(rows, means, strict=True)
         ]
-        bars = go.Bar(x=x, y=[mean.value for mean in means], name=name, width=0.34, marker_color=_COLOURS[key])
+        bars = go.Bar(x=x, y=[mean.value for mean in means], name=name, width=0.34, marker_color=_FILLS[key])
         figure.add_trace(
-            bars.update(error_y=reach | {"color": INK, "thickness": 1.2}, hovertext=hover, hoverinfo="text")
+            bars.update(error_y=reach | {"color": _LINES[key], "thickness": 1.8}, hovertext=hover, hoverinfo="text")
         )
-        labels = go.Scatter(x=x, y=[mean.interval[1] for mean in means], mode="text", cliponaxis=False)
-        labels.update(text=[f"{mean.value:.0%}" for mean in means], textposition="top center")  # not translated
-        figure.add_trace(labels.update(textfont_color=INK, showlegend=False, hoverinfo="skip"))
+        labels = go.Scatter(x=x, y=[0] * len(x), mode="markers+text", cliponaxis=False)
+        labels.update(text=[f"{mean.value:.0%}" for mean in means], textposition="bottom center")  # not translated
+        figure.add_trace(
+            labels.update(marker={"size": 7, "opacity": 0}, textfont_color=INK, showlegend=False, hoverinfo="skip")
+        )
     top = max(row[key].interval[1] for row in rows for key in METHODS)
     names = [wrapped(row["name"], max(width // len(rows) // 9, 8), 3) for row in rows]
-    figure.update_xaxes(tickvals=places, ticktext=names, tickangle=0, range=[-0.6, len(rows) - 0.4])
-    figure.update_yaxes(title="" if width < NARROW else _("Success rate"), tickformat=".0%", range=[0, top * 1.12])
+    figure.update_xaxes(
+        tickvals=places, ticktext=names, tickangle=0, ticklabelstandoff=20, range=[-0.6, len(rows) - 0.4]
+    )
+    figure.update_yaxes(title="" if width < NARROW else _("Success rate"), tickformat=".0%", range=[0, top * 1.05])
     figure.update_layout(legend={"itemclick": False, "itemdoubleclick": False}, showlegend=True)
-    return figure.update_layout(barmode="overlay", height=330, margin={"t": 56, "b": 36, "l": 0, "r": 8})
+    return figure.update_layout(barmode="overlay", height=340, margin={"t": 56, "b": 52, "l": 0, "r": 8})
 
 
 def show_tuning(pairs: Sequence[TunedPair]) -> None:

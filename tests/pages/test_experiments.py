@@ -39,3 +39,11 @@ def test_an_experiment_outlives_its_tab_and_a_killed_server(app):
         assert [seen.headers["authorization"] for seen in server.requests[6:]] == ["Bearer typed-at-resume"] * 2
     assert progress_of(lab, "starter-react-1").plan.cap.calls is None
     assert count_by(lab.db, RunFilter(batch=["starter-react-1"]), "status", "turns") == {("finished", 2): 3}
+
+
+def test_the_recorded_fine_tuning_comes_on_demand_and_opens_on_figure_3(app):
+    page = app.open("/experiments?batch=recorded-tuned")
+    expect(page.locator(".barlayer .point")).to_have_count(8)
+    expect(page.get_by_role("row").filter(has_text="+14.3")).to_contain_text("ReAct494.1% (1.1–13.7%)18.4%")
+    page.goto(f"{app.url}/lessons?lesson=8-fine-tuning&part=2")
+    expect(page.get_by_role("row").filter(has_text="+8.2")).to_contain_text("Act972.1% (0.6–7.2%)10.3%")

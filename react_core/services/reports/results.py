@@ -1,5 +1,6 @@
 """Gathers what each set-up scored and used. score_tables.py and effort_tables.py lay it out."""
 
+import json
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field
@@ -75,7 +76,8 @@ class Result:
 
 def _order(arm: Arm) -> tuple[object, ...]:
     place = list(STYLES).index(arm.style) if arm.style in STYLES else len(STYLES)
-    return arm.batch or "", arm.dataset, arm.model, place, arm.style, arm.variant, arm.settings
+    base = json.loads(arm.settings).get("base")  # A tuned model follows its base's row of the same style.
+    return arm.batch or "", arm.dataset, base or arm.model, place, arm.style, bool(base), arm.variant, arm.settings
 
 
 def gather(lab: Lab, only: RunFilter) -> list[Result]:
