@@ -36,6 +36,8 @@ State = dict[str, Any]
 
 NO_QUESTION = "(Question not in the log"  # not translated
 """Opens the text that stands in for one."""
+FINE_TUNED = "fine-tuned"
+"""A tuned model's variant."""
 
 _LOOSE_SPACE = re.compile(r"(?<=\W) | (?=\W)")
 
@@ -183,7 +185,7 @@ class Setup(Record):
     def variant(self) -> str:  # not translated: it is stored, and `variant_title` shows it.
         """What sets these runs apart from plain ones of the same style and model."""
         parts = [self.prompt if self.prompt != "default" else "", f"{self.max_steps} turns" if self.max_steps else ""]
-        parts += [f"no {tool}" for tool in self.without] + ["fine-tuned"] * bool(self.model.tuning)
+        parts += [f"no {tool}" for tool in self.without] + [FINE_TUNED] * bool(self.model.tuning)
         return ", ".join(part for part in parts if part)
 
 

@@ -23,6 +23,7 @@ from react_core.services.training import tuning
 from react_core.services.training.tuned_models import tuned_models
 from react_core.services.transfer.finetuning import part_of
 from react_core.store.runs import add_run
+from react_core.store.usage import recent_usage
 from react_core.trace import Reply, ToolUse
 from tests.cli.commands import started
 from tests.scripted import ScriptedModel, starter_run, to_the_end
@@ -81,6 +82,7 @@ def test_the_command_resumes_after_a_kill_and_its_model_runs(smollm2, capsys):
     assert {(row.question_index, row.style, row.model) for row in rows} == {
         (n, "standard", "tuned") for n in drawn - seen
     }
+    assert "tuned" in {each.model for each in recent_usage(lab.db)}
     report = json.loads(WRITERS["json"](build_report(lab, Scope(batches=("after",)))))
     assert [(row["variant"], row["scored"]) for row in report["scores"]] == [("fine-tuned", len(drawn - seen))]
 
