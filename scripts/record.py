@@ -5,6 +5,8 @@
 
 Run `react-lab fetch local-model` first. Every run is kept as it comes out. Replies are cached in recording.db under
 REACT_LAB_HOME, so the script resumes where it was stopped; delete that file to have the model write them all anew.
+
+After changing a default prompt, run this, then record_lessons.py and record_diagnoses.py.
 """
 
 import argparse

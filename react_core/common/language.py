@@ -2,6 +2,9 @@
 
 A message is its English text, with named placeholders as in `str.format`. Values are put in after translation and are
 never read as templates. A placeholder named `our_…` holds prose of our own, which is translated too.
+
+Mark constants with `N_`. Make stored prose with `english`, and show it with `reworded`; jobs always run in English. A
+cache of prose needs `current_language()` in its key. `python -m scripts.messages prose` lists unwrapped text.
 """
 
 from collections.abc import Callable, Iterator, Mapping

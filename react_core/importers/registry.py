@@ -1,4 +1,7 @@
-"""The formats that runs are imported from. A new one is a module with TITLE and READERS (base.py), and a line here."""
+"""The formats that runs are imported from. A new one is a module with TITLE and READERS (base.py), and a line here.
+
+For a format of spans, `trace_reader` (spans/gathering.py) makes the reader.
+"""
 
 from importlib import import_module
 from typing import TypeVar

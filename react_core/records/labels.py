@@ -47,7 +47,10 @@ class Note(NamedTuple):
 
 
 class Label(Record):
-    """One revision of one person's view of a run. A later revision outranks it; none is erased."""
+    """One revision of one person's view of a run. A later revision outranks it; none is erased.
+
+    A new field needs a default. To type it in the app, add it to `LabelView`, shared/labels.js and label_queue/rail.js.
+    """
 
     id: str = Field(default_factory=new_id)
     run_id: str

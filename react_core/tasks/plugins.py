@@ -1,6 +1,7 @@
 """A task that is not played on a wiki has a plugin: a module, imported only when it is needed.
 
 It fulfils `Prompting` (styles/notation.py) and `HasEnvironment` or `HasSettings` (envs/base.py), and any of these.
+A typical one, in envs/, has `PROMPTS`, `NOTATION`, `prompt`, `shipped_questions` and `environment`.
 """
 
 import importlib

@@ -1,4 +1,7 @@
-"""What earlier releases saved opens whole. When this fails, mend the code and leave the files as they are."""
+"""What earlier releases saved opens whole. When this fails, mend the code and leave the files as they are.
+
+releases/ holds each release's backup and exports. Add one with `python -m scripts.make_release_fixture`.
+"""
 
 import gc
 import gzip
