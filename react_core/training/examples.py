@@ -20,11 +20,11 @@ IGNORED = -100
 """PyTorch's label for a token that has no loss."""
 
 
-class Unreadable(Exception):
+class Unteachable(Exception):
     """Had the model written this turn, the loop would have read something else, or refused it."""
 
 
-class Example(Record):
+class TrainingExample(Record):
     input_ids: list[int]
     labels: list[int]
 
@@ -72,13 +72,13 @@ def turns_of(run: Run, style: str, prompt: Prompt) -> Iterator[TrainingTurn]:
         reply = cut_at_stop(reply, cue.stop).rstrip()
         read = notation.read(reply, style, prompt, cue).action or ""
         if read.casefold() != (step.action or "").casefold() or not _is_offered(read, run, prompt):
-            raise Unreadable
+            raise Unteachable
         yield TrainingTurn(prompt_text(request), reply, cue.stop[0] if step.answer is None else None)
 
 
-def examples_of(turns: list[TrainingTurn], tokenizer: Tokenizer, end: int) -> list[Example]:
+def examples_of(turns: list[TrainingTurn], tokenizer: Tokenizer, end: int) -> list[TrainingExample]:
     """One for the whole run, unless tokens merge across the edge of a turn. The next turn then begins another."""
-    examples: list[Example] = []
+    examples: list[TrainingExample] = []
     for turn in turns:
         prompt = tokenizer.encode(turn.prompt).ids
         reply = tokenizer.encode(turn.reply + (turn.stop or ""), add_special_tokens=False).ids
@@ -86,6 +86,6 @@ def examples_of(turns: list[TrainingTurn], tokenizer: Tokenizer, end: int) -> li
         goes_on = examples and prompt[: len(examples[-1].input_ids)] == examples[-1].input_ids
         labels = examples.pop().labels if goes_on else []
         examples.append(
-            Example(input_ids=prompt + reply, labels=labels + [IGNORED] * (len(prompt) - len(labels)) + reply)
+            TrainingExample(input_ids=prompt + reply, labels=labels + [IGNORED] * (len(prompt) - len(labels)) + reply)
         )
     return examples

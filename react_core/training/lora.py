@@ -26,7 +26,7 @@ from trl import SFTConfig, SFTTrainer
 from react_core.common.errors import LabError, one_line
 from react_core.common.paths import atomically
 from react_core.models.local import layout
-from react_core.training.examples import IGNORED, Example
+from react_core.training.examples import IGNORED, TrainingExample
 from react_core.training.schedule import EXAMPLES_A_STEP
 
 RANK = 16
@@ -112,7 +112,7 @@ def _quieten() -> None:
         library.disable_progress_bar()
 
 
-def _dataset(examples: Sequence[Example]) -> Any:
+def _dataset(examples: Sequence[TrainingExample]) -> Any:
     return datasets.Dataset.from_list([example.model_dump() for example in examples])
 
 
@@ -120,7 +120,7 @@ class LoraTrainer:
     """`work` holds its checkpoints, and it goes on from the latest."""
 
     @_enough_memory()
-    def __init__(self, base: Path, work: Path, examples: Sequence[Example], steps: int, end: int) -> None:
+    def __init__(self, base: Path, work: Path, examples: Sequence[TrainingExample], steps: int, end: int) -> None:
         _quieten()
         self._base, self._work, self._examples = base, work, examples
         latest = work / _LATEST
@@ -184,7 +184,7 @@ class LoraTrainer:
         self._trainer.train(resume_from_checkpoint=self._checkpoint and str(self._checkpoint))
         return [entry["loss"] for entry in self._trainer.state.log_history if "loss" in entry]
 
-    def losses_on(self, examples: Sequence[Example]) -> tuple[float, float]:
+    def losses_on(self, examples: Sequence[TrainingExample]) -> tuple[float, float]:
         """Without the adapter, and with it."""
         with self._trainer.model.disable_adapter():
             before = self._trainer.evaluate(_dataset(examples))["eval_loss"]

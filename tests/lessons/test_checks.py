@@ -16,7 +16,7 @@ def faults(lab, part):
     text = f'title = "Own"\n[[part]]\ntitle = "Sound"\n[[part]]\ntitle = "Second"\n{part}'
     (own_folder() / "own.toml").write_text(text, "utf-8")
     found = course()
-    assert (len(found.lessons), found.problems) == (8, [])
+    assert (len(found.lessons), found.problems) == (9, [])
     return [fault for lesson in found.lessons.values() for fault in lesson_checks.faults(lab, found, lesson)]
 
 

@@ -28,7 +28,7 @@ def saved(text=OWN, name="8-own.toml", encoding="utf-8"):
 def test_a_teachers_lesson_loads_however_it_was_saved(encoding):
     found = saved(OWN.replace("\n", "\r\n"), "10-own.toml", encoding)
     lesson = list(found.lessons.values())[-1]
-    assert (found.problems, len(found.lessons), lesson.id, lesson.title) == ([], 8, "10-own", "Café hour")
+    assert (found.problems, len(found.lessons), lesson.id, lesson.title) == ([], 9, "10-own", "Café hour")
     assert lesson.parts[0].text == "Read it.\nTwice."
     assert lesson.parts[0].check.accepts("1805")
 

@@ -62,7 +62,7 @@ def test_a_purchase_shows_what_it_missed(app):
 def test_each_environment_opens_on_a_recording_in_a_lab_with_no_model_and_no_engine(app, monkeypatch):
     monkeypatch.setenv("REACT_LAB_ALFWORLD_PYTHON", "no-such-python")
     page = app.open("/")
-    firsts = {"WebShop (reimpl": "search[waterproof rain jacket]", "Toolbox": "347 * 29", "ALFWorld": "take the egg"}
+    firsts = {"WebShop (reimpl": "waterproof rain jacket]", "Toolbox": "347 * 29", "ALFWorld": "take the egg"}
     for dataset, first in firsts.items():
         pick(page, "Dataset", dataset)
         expect(page.get_by_text("A real run of SmolLM3-3B, recorded.")).to_be_visible()

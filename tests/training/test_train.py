@@ -31,8 +31,9 @@ from tests.support import need, wait_for
 
 
 @pytest.fixture(autouse=True)
-def _extra():
+def _extra(monkeypatch):
     need(importlib.util.find_spec("trl"), "The extra `train` is not installed")
+    monkeypatch.setenv("OMP_NUM_THREADS", "1")  # Threads that spin would wait for the other tests' core.
 
 
 @pytest.fixture

@@ -18,15 +18,15 @@ from react_core.services.transfer.finetuning import ExportSummary, FinetuneOptio
 from react_core.styles.catalog import style_title
 from react_core.styles.tuned import prompt_to_train, same_turns
 from react_core.trace import NO_QUESTION, Prompt, Record, Run, Tuning, stable_id
-from react_core.training.examples import Example, Unreadable, examples_of, turns_of
+from react_core.training.examples import TrainingExample, Unteachable, examples_of, turns_of
 from react_core.training.schedule import PASSES, steps_a_pass
 
 _LOGS = "runs with another agent's prompt and tools, which only `export finetune` takes"
 
 
 class Examples(Record):
-    train: list[Example]
-    validation: list[Example]
+    train: list[TrainingExample]
+    validation: list[TrainingExample]
     end: int
     """The token that ends a text."""
 
@@ -86,7 +86,7 @@ def prepare(runs: list[Run], options: TrainingOptions, base: Path, left_out: Cou
     for run, prompt in _with_prompts(runs, options.style, left_out):
         try:
             turns = list(turns_of(run, options.style, prompt))
-        except Unreadable:
+        except Unteachable:
             turns = []
         own = examples_of(turns, tokenizer, examples.end)
         if not own:

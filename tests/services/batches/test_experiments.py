@@ -122,7 +122,8 @@ def test_every_arm_of_a_preset_runs_and_is_told_apart(own_lab, server, name):
     plan = preset_plan(server, name)
     assert run_batch(own_lab, SILENT, plan).right == len(plan.setups)
     assert list(count_by(own_lab.db, RunFilter(), "style", "variant").values()) == [2] * len(plan.setups)
-    assert len(server.requests) == (2 if name == "fewer-turns" else plan.size)
+    # The stub's reply holds no answer after CoT's cue for a thought, so CoT asks again.
+    assert len(server.requests) == {"fewer-turns": 2, "figure-3": plan.size + 2}.get(name, plan.size)
 
 
 def test_a_paused_run_is_tried_again_at_the_end(own_lab, server):
