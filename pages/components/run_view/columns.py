@@ -42,6 +42,7 @@ from react_core.styles.catalog import CLOSED_BOOK, STYLES
 from react_core.styles.notation import has_thought
 from react_core.styles.prompts import built_in_prompt
 from react_core.styles.requests import turns_in
+from react_core.tasks.catalog import SERVER_DATASET
 from react_core.tasks.plugins import missing_for
 from react_core.trace import ModelSpec, Outcome, Question, Run
 
@@ -110,8 +111,11 @@ def _outage(lab: Lab, run: Run) -> str | None:
     """A run keeps the service's own words, and not their kind."""
     if not run.outage:
         return None
-    # not translated: the kind
-    return reworded(run.outage) if lab.role == "owner" else error_for_participant("Outage", run.outage)
+    if lab.role == "owner":
+        return reworded(run.outage)
+    if run.question.dataset == SERVER_DATASET:
+        return _("The room's model or the WebShop server did not answer. Try again when the host says.")
+    return error_for_participant("Outage", run.outage)  # not translated: the kind
 
 
 def _is_another(question: Question, first: Question) -> bool:
