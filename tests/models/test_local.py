@@ -510,3 +510,14 @@ def test_without_the_runtime_nothing_is_downloaded_and_the_reason_is_given(hub, 
         with pytest.raises(Outage, match="no build for Python"):
             attempt()
     assert hub.starts == []
+
+
+def test_a_checkpoint_kept_for_training_needs_no_download_and_is_not_converted_by_a_page(home, monkeypatch):
+    name = "SmolLM2-135M-Instruct"
+    (kept := home / "models/checkpoints" / name).mkdir(parents=True)
+    with (kept / "model.safetensors").open("wb") as file:
+        file.truncate(files.known_models()[name].download_bytes)
+    prepared = []
+    monkeypatch.setattr(model, "prepare", prepared.append)
+    model.preload(name)
+    assert (files.is_ready(name), files.is_prepared(name), prepared) == (True, False, [])

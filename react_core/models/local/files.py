@@ -74,11 +74,15 @@ def check_runtime() -> None:
         )
 
 
+def is_prepared(name: str) -> bool:
+    """Whether it is converted, so that `prepare` has nothing to do."""
+    return layout.is_converted(_converted_folder(canonical_name(name)))
+
+
 def is_ready(name: str) -> bool:
     """Whether the model can run without a download. Raises LabError for a name that is no model."""
     name = canonical_name(name)
-    converted = _converted_folder(name)
-    if name not in known_models() or layout.is_converted(converted):
+    if is_prepared(name) or name not in known_models():
         return True
     return hub.downloaded_bytes(_kept_folder(name)) >= known_models()[name].download_bytes
 

@@ -13,7 +13,15 @@ from react_core.common.language import _
 from react_core.common.progress import SILENT, Watcher
 from react_core.common.remarks import remark
 from react_core.models.base import Request, cut_at_stop
-from react_core.models.local.files import ModelMissing, canonical_name, check_runtime, is_ready, known_models, prepare
+from react_core.models.local.files import (
+    ModelMissing,
+    canonical_name,
+    check_runtime,
+    is_prepared,
+    is_ready,
+    known_models,
+    prepare,
+)
 from react_core.models.local.tuned import check_tuning
 from react_core.models.local.waiting import WaitingLine
 from react_core.trace import ModelSpec, Reply
@@ -41,14 +49,14 @@ _SHARED: dict[Path, _LoadedModel] = {}
 
 
 def preload(name: str) -> None:
-    """Loads a downloaded model in the background, while the person reads or types. Their turn reports any failure."""
+    """Loads a prepared model in the background, while the person reads or types. Their turn reports any failure."""
 
     def load(folder: Path) -> None:
         with suppress(LabError), _SHARED[folder].line.turn(SILENT):
             _SHARED[folder].load(folder, SILENT)
 
     with suppress(LabError):
-        if name in known_models() and is_ready(name) and (folder := prepare(name)) not in _SHARED:
+        if name in known_models() and is_prepared(name) and (folder := prepare(name)) not in _SHARED:
             _SHARED.setdefault(folder, _LoadedModel())
             threading.Thread(target=load, args=(folder,), name="load-model", daemon=True).start()
 

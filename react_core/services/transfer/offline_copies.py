@@ -12,7 +12,7 @@ from react_core.common.paths import atomically, home, make_folder
 from react_core.common.progress import Watcher
 from react_core.files import packs
 from react_core.models.local import layout
-from react_core.models.local.files import is_ready, known_models, prepare
+from react_core.models.local.files import is_prepared, known_models, prepare
 from react_core.models.local.hub import size_in_words
 from react_core.services.lab import Lab
 from react_core.services.transfer.downloads import fetch_pack
@@ -111,6 +111,6 @@ def copy_from_folder(lab: Lab, watcher: Watcher, folder: Path, names: Sequence[s
         if name in packs.packs():
             _copy_pack(name, folder, home(), watcher)
             fetch_pack(lab, watcher, name)
-        elif not is_ready(name):
+        elif not is_prepared(name):
             _copy_model(folder / "models" / name, home() / "models" / name, watcher, verify=True)
         yield name
