@@ -101,9 +101,10 @@ def advance(run: Run, model: Model, env: Environment, watcher: Watcher = SILENT)
         return run
     if run.status == "needs_input":
         raise LabError(_("The run waits for a person. Supply what it asks for: {asking}", asking=one_line(run.asking)))
-    if run.setup.model.backend == "imported" and not (run.pending and run.pending.ready):
+    needs_model = not (run.pending and run.pending.ready)
+    if needs_model and run.setup.model.backend == "imported":
         run = run.but(setup=run.setup.but(model=model.spec))
-    if not (run.pending and run.pending.ready) and was_trained_on(model.spec, run.question):
+    if needs_model and was_trained_on(model.spec, run.question):
         run = run.but(trained_on=True)
     step, turn = run.pending, Turn(run, current_phase(run), model, watcher)
     if step is None or not step.ready:

@@ -8,7 +8,7 @@ from react_core.common.language import _
 from react_core.diagnosis.procedure import MOST_SAMPLES
 from react_core.diagnosis.records import DiagnosisRequest
 from react_core.diagnosis.testing import FEWEST_SAMPLES
-from react_core.models.local.files import is_ready, known_models
+from react_core.models.local.files import needs_download
 from react_core.services.lab import Lab
 from react_core.services.runs.settings import chosen_wiki
 from react_core.trace import ModelSpec
@@ -27,7 +27,7 @@ def order_picker(lab: Lab, last: DiagnosisRequest | None, key: str, *, offline: 
 
 def lacks_model(lab: Lab, model: ModelSpec) -> bool:
     """Offers the download, if one is needed."""
-    lacking = model.backend == "local" and model.name in known_models() and not is_ready(model.name)
+    lacking = needs_download(model)
     if lacking:
         offer_model(lab, model.name, "diagnose")
     return lacking

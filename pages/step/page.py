@@ -14,7 +14,7 @@ from pages.components.shop_picker import NoGoal
 from react_core.common.language import CHINESE, _, current_language
 from react_core.datasets.catalog import DatasetInfo
 from react_core.files.packs import is_fetched
-from react_core.models.local.files import is_ready, known_models
+from react_core.models.local.files import needs_download
 from react_core.services.batches.presets import usual_styles
 from react_core.services.lessons.lesson_progress import is_newcomer
 from react_core.services.runs.queries import find_run
@@ -29,10 +29,8 @@ CLEARS = ("run",)
 
 def stands_in(recording: Run, setup: Setup) -> bool:
     """For a run that this lab cannot make. Its replies alone would not do: the engine or the clock answers them."""
-    model = setup.model
-    lacks_model = model.backend == "local" and model.name in known_models() and not is_ready(model.name)
     is_alike = setup.but(model=recording.setup.model, wiki=recording.setup.wiki) == recording.setup
-    return is_alike and (lacks_model or missing_for(recording.question.task) is not None)
+    return is_alike and (needs_download(setup.model) or missing_for(recording.question.task) is not None)
 
 
 lab = current_lab()

@@ -3,6 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from statistics import fmean
 from typing import NamedTuple
 
@@ -37,7 +38,8 @@ class TuningEffect:
     """Its first set-up is the tuned one."""
 
 
-def resampled_mean(values: Sequence[float]) -> Mean:
+@lru_cache(maxsize=256)  # A page asks again at every click.
+def resampled_mean(values: tuple[float, ...]) -> Mean:
     """With a seeded percentile bootstrap, since tokens and seconds are skewed and have no upper bound."""
     import numpy as np
 
@@ -55,8 +57,8 @@ def _by_question(runs: Iterable[Measured]) -> dict[str, list[Measured]]:
 
 
 def _performance(questions: Sequence[list[Measured]]) -> Performance:
-    def means(name: str) -> list[float]:
-        return [fmean(getattr(run, name) for run in runs) for runs in questions]
+    def means(name: str) -> tuple[float, ...]:
+        return tuple(fmean(getattr(run, name) for run in runs) for runs in questions)
 
     metered = all(run.tokens is not None for runs in questions for run in runs)
     right, broken = (question_mean(Counter(means(name))) for name in ("right", "broken"))

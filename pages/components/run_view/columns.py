@@ -23,7 +23,7 @@ from react_core.envs.scene import choices_in
 from react_core.envs.webshop.server import server_named_in
 from react_core.forks import can_continue
 from react_core.loop import current_phase, waits_for_user
-from react_core.models.local.files import is_ready, known_models
+from react_core.models.local.files import known_models, needs_download
 from react_core.models.local.hub import size_in_words
 from react_core.models.registry import PERSON
 from react_core.records.filters import RunFilter
@@ -42,7 +42,6 @@ from react_core.styles.catalog import CLOSED_BOOK, STYLES
 from react_core.styles.notation import has_thought
 from react_core.styles.prompts import built_in_prompt
 from react_core.styles.requests import turns_in
-from react_core.tasks.catalog import SERVER_DATASET
 from react_core.tasks.plugins import missing_for
 from react_core.trace import ModelSpec, Outcome, Question, Run
 
@@ -50,7 +49,7 @@ _MOST_BRANCHES = 40
 
 
 def _download_view(lab: Lab, model: ModelSpec) -> DownloadView | None:
-    if model.backend != "local" or model.name not in known_models() or is_ready(model.name):
+    if not needs_download(model):
         return None
     size = size_in_words(known_models()[model.name].download_bytes)
     topic = f"job:{download_key(model.name)}" if lab.role == "owner" else None
@@ -113,7 +112,7 @@ def _outage(lab: Lab, run: Run) -> str | None:
         return None
     if lab.role == "owner":
         return reworded(run.outage)
-    if run.question.dataset == SERVER_DATASET:
+    if server_named_in(run.question):
         return _("The room's model or the WebShop server did not answer. Try again when the host says.")
     return error_for_participant("Outage", run.outage)  # not translated: the kind
 

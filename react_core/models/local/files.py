@@ -15,6 +15,7 @@ from react_core.common.paths import DATA, atomically, home, make_folder
 from react_core.common.progress import SILENT, Watcher
 from react_core.models.local import hub, layout
 from react_core.models.local.hub import KnownModel, size_in_words
+from react_core.trace import ModelSpec
 
 DEFAULT_MODEL = "SmolLM3-3B"
 # Measured at 0.59 of the checkpoint's size for the 1.7B model and 0.80 for the 135M.
@@ -85,6 +86,10 @@ def is_ready(name: str) -> bool:
     if is_prepared(name) or name not in known_models():
         return True
     return hub.downloaded_bytes(_kept_folder(name)) >= known_models()[name].download_bytes
+
+
+def needs_download(model: ModelSpec) -> bool:
+    return model.backend == "local" and model.name in known_models() and not is_ready(model.name)
 
 
 def prepare(name: str, watcher: Watcher = SILENT) -> Path:
@@ -161,14 +166,13 @@ def _checkpoint(name: str, scratch: Path, watcher: Watcher) -> Iterator[Path]:
     elif cached := hub.cached_checkpoint(model, watcher):
         _need_space(scratch, _CONVERTED_SHARE * model.download_bytes)
         yield cached
-    elif (kept := _kept_folder(name)).is_dir():
-        _need_space(scratch, (1 + _CONVERTED_SHARE) * model.download_bytes - hub.downloaded_bytes(kept))
-        yield hub.download(model, kept, watcher)
     else:
-        folder = make_folder(home() / "models" / f".download-{name}")
+        kept = _kept_folder(name)
+        folder = kept if kept.is_dir() else make_folder(home() / "models" / f".download-{name}")
         _need_space(scratch, (1 + _CONVERTED_SHARE) * model.download_bytes - hub.downloaded_bytes(folder))
         yield hub.download(model, folder, watcher)
-        shutil.rmtree(folder)
+        if folder != kept:
+            shutil.rmtree(folder)
 
 
 def _need_space(folder: Path, size: float) -> None:

@@ -19,6 +19,7 @@ from react_core.services.lab import Lab
 from react_core.services.reports.arms import variants_among
 from react_core.services.reports.comparing import p_value, points, points_range, sides_of, significance
 from react_core.services.reports.results import Result
+from react_core.services.reports.score_tables import mean_cells
 from react_core.services.runs.recordings import ON_DEMAND, RECORDINGS, TUNED_BATCH
 from react_core.store.results import run_measures
 from react_core.styles.catalog import STYLES, style_title
@@ -121,9 +122,11 @@ def _with_interval(show: Callable[[float], str]) -> Callable[[Mean], str]:
 
 
 def _plain(row: Row) -> Row:
-    means = {key: mean for key, mean in row.items() if isinstance(mean, Mean)}
-    intervals = {f"{key}_interval": mean.interval for key, mean in means.items()}
-    return {**row, **{key: mean.value for key, mean in means.items()}, **intervals}
+    plain = dict(row)
+    for key, mean in row.items():
+        if isinstance(mean, Mean):
+            plain |= mean_cells(key, mean)
+    return plain
 
 
 def tuning_table(pairs: Sequence[TunedPair]) -> Table:

@@ -67,7 +67,7 @@ def _checked(lab: Lab, options: TrainingOptions, folder: Path) -> TrainingOption
     if options.steps is not None and not 1 <= options.steps <= MOST_STEPS:
         raise LabError(f"The number of steps must be between 1 and {MOST_STEPS:,}.")
     options = options.but(base=canonical_name(options.base))
-    tuning_of(options.base)
+    tuning_of(options.base)  # Refuses a base whose own training has not ended.
     begun = read_training(folder)
     if begun and begun.options != options:
         other = ", ".join(f"{name} {value}" for name, value in begun.options if value != getattr(options, name))
