@@ -6,7 +6,8 @@ from tests.labelled_study import MARKUP, add_batch, labelled_study
 from tests.pages.navigation_support import click_bar, from_menu
 
 FITS = """() => {
-    const plot = document.querySelector(".js-plotly-plot").getBoundingClientRect();
+    const plot = document.querySelector(".js-plotly-plot")?.getBoundingClientRect();
+    if (!plot) return false;  // It is being drawn again.
     const texts = [...document.querySelectorAll(".js-plotly-plot text")].map(each => each.getBoundingClientRect());
     return plot.right <= innerWidth && texts.length && texts.every(each => !each.width
         || each.left >= plot.left - 1 && each.right <= plot.right + 1 && each.bottom <= plot.bottom + 1);
